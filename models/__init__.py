@@ -1,0 +1,1 @@
+"""Pure computation: text, clustering, the window, truth discovery, credibility. Not public API."""

@@ -1,0 +1,79 @@
+"""Posts as columns: the unit of work of every model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from msgspec.structs import astuple
+
+from models.compiled import Array
+from models.keys import Strings
+from models.post import Post, Profile
+from models.text.tokens import Tokens, tokenise
+
+UNDATED = -(2**62)
+"""The time of a post that has none, and the clock before it is set. Earlier than any real time."""
+
+PROFILE_FIELDS = Profile.__struct_fields__
+
+
+class Batch:
+    """Posts in stream order. Each column is computed once, when a model first asks for it."""
+
+    def __init__(self, posts: Sequence[Post]) -> None:
+        self.posts = posts
+
+    def __len__(self) -> int:
+        return len(self.posts)
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return [post.id for post in self.posts]
+
+    @cached_property
+    def keys(self) -> Array:
+        return Strings(self.ids).keys
+
+    @cached_property
+    def authors(self) -> Array:
+        """Author keys; `NO_KEY` where the author is unknown."""
+        return Strings([post.author_id or "" for post in self.posts]).keys
+
+    @cached_property
+    def created_ms(self) -> Array:
+        return np.array([UNDATED if post.created_ms is None else post.created_ms for post in self.posts], np.int64)
+
+    @cached_property
+    def deleted(self) -> Array:
+        return np.array([post.deleted for post in self.posts], np.bool_)
+
+    @cached_property
+    def is_repost(self) -> Array:
+        return np.array([post.is_repost for post in self.posts], np.bool_)
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        return tokenise([post.text for post in self.posts])
+
+    @cached_property
+    def profiles(self) -> Array:
+        """The profile of whoever wrote the text (on a repost, the original's author), in `PROFILE_FIELDS` order.
+
+        NaN is unknown. A repost with no text has its own author's.
+        """
+        writers = [p.original_profile if p.is_repost and p.text else p.profile for p in self.posts]
+        known = [i for i, profile in enumerate(writers) if profile is not None]
+        matrix = np.full((len(writers), len(PROFILE_FIELDS)), np.nan)
+        if known:
+            matrix[known] = [astuple(profile) for profile in writers if profile is not None]
+        return matrix
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    """What the claims side learns of the scores: one row a scored post."""
+
+    keys: Array  # uint64, as `Batch.keys`
+    credibility: Array  # float32
+    reasons: Array  # uint8[n, 4]: codes for `models.credibility.reasons.phrases`; 0 is none

@@ -1,0 +1,1 @@
+"""Reading text: tokens, stems and what a post does with a claim."""

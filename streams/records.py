@@ -1,0 +1,135 @@
+"""The public records. Ids are strings, times are UTC ISO 8601, and probabilities are in [0, 1]."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+SCHEMA = 1
+
+RoleName = Literal["asserts", "repeats", "denies", "questions", "comments"]
+StatusName = Literal["unverified", "disputed", "likely_true", "likely_false", "confirmed", "refuted"]
+
+
+class Score(Struct, gc=False):
+    """How credibly a post presents itself, which is not whether it is true. Key: the post's id."""
+
+    id: str
+    author_id: str | None
+    created_at: str | None
+    credibility: float
+    reasons: tuple[str, ...]
+    model: str
+    schema: int = SCHEMA
+
+
+class Assignment(Struct, gc=False):
+    """The claim that a post is about, or the `reason` that it has none. Key: THEME/POST_ID."""
+
+    id: str
+    theme: str | None
+    claim_id: str | None
+    role: RoleName | None
+    reason: str | None = None
+    schema: int = SCHEMA
+
+
+class Verdict(Struct, gc=False):
+    """A person's ruling on a claim. The latest one stands. Key: the claim's id."""
+
+    claim_id: str
+    verdict: Literal["true", "false", "withdrawn"]
+    by: str | None = None
+    note: str | None = None
+    at: str | None = None
+    schema: int = SCHEMA
+
+
+class Exhibit(Struct, gc=False):
+    """A post shown as evidence for or against a claim."""
+
+    id: str
+    source_id: str | None
+    source_name: str | None
+    created_at: str | None
+    text: str
+    role: RoleName
+    credibility: float | None
+    reasons: tuple[str, ...]
+
+
+class Timeline(Struct, gc=False):
+    """A claim's posts in the window, in equal steps from `start`. `denials` is a part of `posts`."""
+
+    start: str | None
+    step_seconds: int
+    posts: list[int]
+    denials: list[int]
+
+
+class Claim(Struct, gc=False):
+    """A group of posts that say the same thing, and what is believed about it. Key: the claim's id.
+
+    `text` is its representative post, `value` is `relevance` times `truth`, and `basis` says in words what `status`
+    rests on. `posts` is its reach; `independent_sources` asserted it in their own words. `denials` and `questions`
+    count sources. `credibility` is the mean score of its asserting posts and takes no part in `truth`.
+    `recent_posts` came in the 15 minutes up to `as_of`, the theme's event time at this revision.
+    """
+
+    claim_id: str
+    theme: str
+    revision: int
+    text: str
+    relevance: float
+    truth: float
+    value: float
+    status: StatusName
+    basis: str
+    posts: int
+    sources: int
+    independent_sources: int
+    denials: int
+    questions: int
+    credibility: float | None
+    recent_posts: int
+    first_seen: str | None
+    last_seen: str | None
+    as_of: str | None
+    active: bool
+    merged_into: str | None
+    timeline: Timeline | None = None
+    first_post: Exhibit | None = None
+    supporting: tuple[Exhibit, ...] = ()
+    denying: tuple[Exhibit, ...] = ()
+    verdict: Verdict | None = None
+    schema: int = SCHEMA
+
+
+class Source(Struct, gc=False):
+    """An author's record within a theme. Key: THEME/SOURCE_ID.
+
+    `claims` counts the claims that it posted about in the window. `track_record` is the weight of judged claims behind
+    `reliability`, past windows included: near 0, the figure is only the prior.
+    """
+
+    source_id: str
+    theme: str
+    name: str | None
+    reliability: float
+    awareness: float
+    claims: int
+    track_record: float
+    trusted: bool
+    schema: int = SCHEMA
+
+
+class Alert(Struct, gc=False):
+    """A claim that is surging, or whose status has reversed. Key: `alert_id`, which a repeat of it shares."""
+
+    alert_id: str
+    kind: Literal["surge", "reversal"]
+    theme: str
+    claim_id: str
+    text: str
+    detail: str
+    at: str | None
+    schema: int = SCHEMA
