@@ -1,0 +1,1 @@
+"""Truth discovery: which claims are relevant and true, and which sources are aware and reliable."""

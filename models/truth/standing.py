@@ -1,0 +1,42 @@
+"""How established an account is: how costly it would be to make a thousand like it."""
+
+import numpy as np
+
+from models.batch import PROFILE_FIELDS
+from models.compiled import Array, leaf
+
+NEUTRAL = 0.5
+_DAY_MS = 86_400_000
+_CREATED, _FOLLOWERS, _LISTED, _VERIFIED = map(PROFILE_FIELDS.index, ("created_ms", "followers", "listed", "verified"))
+
+
+@leaf
+def _ramp(value: float, low: float, high: float) -> float:
+    """0 up to `low`, 1 from `high`, and linear in the logarithm between."""
+    return 0.0 if value <= low else 1.0 if value >= high else np.log(value / low) / np.log(high / low)
+
+
+@leaf
+def _standing(profiles: Array, time_ms: Array, out: Array) -> None:
+    for i in range(len(out)):
+        followers, listed = profiles[i, _FOLLOWERS], profiles[i, _LISTED]
+        age = 1.0
+        if not np.isnan(profiles[i, _CREATED]) and time_ms[i] > 0:
+            age = _ramp((time_ms[i] - profiles[i, _CREATED]) / _DAY_MS, 7.0, 365.0)
+        audience = NEUTRAL if np.isnan(followers) else 0.2 + 0.7 * _ramp(followers, 10.0, 1e6)
+        if not np.isnan(listed) and not np.isnan(followers):  # followers are easier to buy than places on lists
+            audience = 0.5 * audience + 0.5 * (0.3 + 0.6 * _ramp(listed, 1.0, 1e4))
+        out[i] = age * (audience + 0.1 * (profiles[i, _VERIFIED] == 1))
+
+
+def standing(profiles: Array, time_ms: Array) -> Array:
+    """From 0 (made this week) through about 0.4 (an ordinary account) to 1 (a large, verified one).
+
+    `profiles` is `Batch.profiles`. An account of which nothing is known is `NEUTRAL`.
+
+    >>> standing(np.full((1, len(PROFILE_FIELDS)), np.nan), np.zeros(1, np.int64)).tolist()
+    [0.5]
+    """
+    out = np.empty(len(profiles), np.float32)
+    _standing(np.ascontiguousarray(profiles, np.float64), np.ascontiguousarray(time_ms, np.int64), out)
+    return out
