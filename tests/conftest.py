@@ -1,0 +1,23 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from models.errors import InputError
+from streams.broker.node import KafkaNode
+
+# Numba compiles inside a test's first example, so nothing may be judged by how long it takes.
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    """A real broker at `kafka.address`. All tests share it, so each takes a topic prefix of its own."""
+    node = KafkaNode(0, tmp_path_factory.mktemp("kafka"))
+    try:
+        node.start()
+    except InputError as error:
+        pytest.fail(f"this test needs a Kafka broker: {error}", pytrace=False)
+    yield node
+    node.kill()
