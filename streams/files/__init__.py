@@ -1,0 +1,1 @@
+"""Users' files: posts in any shape and order, and tables."""

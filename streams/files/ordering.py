@@ -1,0 +1,144 @@
+"""Put posts in time order, in bounded memory."""
+
+import tempfile
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import compress, count, groupby
+from operator import attrgetter, eq
+from typing import IO
+
+from msgspec import msgpack
+
+from models.post import Post
+
+MEMORY_BYTES = 200 * 2**20
+"""Past this estimate of the posts in memory, they are sorted and spilled to a temporary file."""
+
+_POST_BYTES = 900  # measured on tweets with profiles, text aside
+_BLOCK = 512
+_FAN_IN = 64
+_LAST = 2**62
+
+_id = attrgetter("id")
+_decode = msgpack.Decoder(list[Post]).decode
+_encode = msgpack.Encoder().encode
+
+
+def _time(post: Post) -> int:
+    return _LAST if post.created_ms is None else post.created_ms
+
+
+def _place(post: Post) -> tuple[int, int, str]:
+    """By time, then by id. A shorter id comes first, so that numeric ids are in numeric order."""
+    return _time(post), len(post.id), post.id
+
+
+def _sort(posts: list[Post]) -> list[Post]:
+    """Sort by `_place`. Three stable passes on plain keys cost less than one on tuples."""
+    posts.sort(key=_id)
+    if len(set(map(len, map(_id, posts)))) > 1:
+        posts.sort(key=lambda post: len(post.id))
+    times = list(map(attrgetter("created_ms"), posts))
+    posts.sort(key=_time if None in times else attrgetter("created_ms"))
+
+    # Versions of one post go in the order of their edits, and then of their content, never of their arrival.
+    ids = list(map(_id, posts))
+    repeats = compress(count(), map(eq, ids, ids[1:]))
+    for _, run in groupby(enumerate(repeats), lambda pair: pair[1] - pair[0]):
+        places = [place for _, place in run]
+        span = slice(places[0], places[-1] + 2)
+        posts[span] = sorted(posts[span], key=lambda post: (_time(post), post.edited_ms or 0, _encode(post)))
+    return posts
+
+
+def _spill(pieces: Iterable[list[Post]]) -> IO[bytes]:
+    """Write sorted posts in blocks. Posts with the same place share a block, which `_merge` relies on."""
+    file = tempfile.TemporaryFile(prefix="claimstream-")  # noqa: SIM115
+    for posts in pieces:
+        start = 0
+        while start < len(posts):
+            last = min(start + _BLOCK, len(posts)) - 1
+            end = bisect_right(posts, _place(posts[last]), last, key=_place)
+            block = _encode(posts[start:end])
+            file.write(len(block).to_bytes(8) + block)
+            start = end
+    file.seek(0)
+    return file
+
+
+def _next_block(file: IO[bytes]) -> list[Post]:
+    size = int.from_bytes(file.read(8))
+    return _decode(file.read(size)) if size else []
+
+
+def _merge(files: list[IO[bytes]]) -> Iterator[list[Post]]:
+    blocks = {file: block for file in files if (block := _next_block(file))}
+    while blocks:
+        # Whatever is still on disk comes after the earliest end of a block.
+        limit = min(_place(block[-1]) for block in blocks.values())
+        ready: list[Post] = []
+        for file, block in list(blocks.items()):
+            end = bisect_right(block, limit, key=_place)
+            ready += block[:end]
+            blocks[file] = block[end:] or _next_block(file)
+            if not blocks[file]:
+                del blocks[file]
+        yield _sort(ready)
+
+
+class TimeOrder:
+    """Takes posts in any order, and gives them back in one order that depends only on what they are.
+
+    A deleted post is given back as its delete notice, so its text goes no further; other deletes come last.
+    """
+
+    def __init__(self, memory_bytes: int = MEMORY_BYTES) -> None:
+        self._memory_bytes = memory_bytes
+        self._posts: list[Post] = []
+        self._bytes = 0
+        self._levels: list[list[IO[bytes]]] = []
+        self._deleted: set[str] = set()
+
+    def add(self, posts: list[Post]) -> None:
+        if deleted := [post.id for post in posts if post.deleted]:
+            self._deleted.update(deleted)
+            posts = [post for post in posts if not post.deleted]
+        self._posts += posts
+        self._bytes += _POST_BYTES * len(posts) + 2 * sum([len(post.text) for post in posts])
+        if self._bytes > self._memory_bytes:
+            self._spill_memory()
+
+    def _spill_memory(self) -> None:
+        file = _spill([_sort(self._posts)])
+        self._posts, self._bytes = [], 0
+        for level in self._levels:
+            level.append(file)
+            if len(level) < _FAN_IN:
+                return
+            file = _spill(_merge(level))
+            while level:
+                level.pop().close()
+        self._levels.append([file])
+
+    def drain(self) -> Iterator[list[Post]]:
+        """The posts, in pieces of any size. Call it once."""
+        if self._levels:
+            self._spill_memory()
+        pieces = _merge([file for level in self._levels for file in level]) if self._levels else [_sort(self._posts)]
+        unmatched = set(self._deleted)
+        for posts in pieces:
+            if self._deleted and (found := self._deleted.intersection(map(_id, posts))):
+                unmatched -= found
+                posts = [kept for post in posts for kept in (_notices(post) if post.id in found else (post,))]
+            yield posts
+        yield [Post(id_, deleted=True) for id_ in sorted(unmatched)]
+
+    def close(self) -> None:
+        for level in self._levels:
+            for file in level:
+                file.close()
+
+
+def _notices(post: Post) -> list[Post]:
+    """Deleting an edited post deletes its earlier versions."""
+    return [Post(id_, author_id=post.author_id, deleted=True) for id_ in (*post.replaces, post.id)]

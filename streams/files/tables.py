@@ -1,0 +1,203 @@
+"""Users' tables: CSV with any usual separator, a title above the header, and column names in any case."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import TypeVar
+
+from models.errors import InputError
+from streams.files.opening import DAMAGED, display_name, open_bytes
+from streams.formats.fields import identifier
+from streams.formats.rejection import Unreadable, shown
+from streams.records import Verdict
+
+T = TypeVar("T")
+Aliases = Mapping[str, Collection[str]]
+
+SEPARATORS = ",\t;|"
+HEADER_WITHIN = 30
+"""The header must be among this many first lines."""
+
+YES_NO = {
+    **dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y", "wahr", "vrai", "verdadero"), True),
+    **dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n", "falsch", "faux", "falso"), False),
+}
+_LABELS = YES_NO | {"credible": True, "real": True, "not credible": False, "fake": False}
+_VERDICTS = {word: str(yes).lower() for word, yes in YES_NO.items()}
+_VERDICTS |= {"confirmed": "true", "refuted": "false", "withdrawn": "withdrawn"}
+_EXCEL_TEXT = re.compile(r'="(.*)"|\'(\d+)')
+
+
+def plain(name: str) -> str:
+    """A column's name without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+@dataclass(frozen=True)
+class Header:
+    """Where the wanted columns are. `line` is the header's line number."""
+
+    places: dict[str, int]
+    names: list[str]
+    separator: str
+    line: int
+
+
+def find_header(lines: Iterator[str], file: str, required: Aliases, optional: Aliases) -> Header:
+    """Consume lines up to the first that names every required column. Of a column's aliases, the earliest wins."""
+    nearest: tuple[int, int, list[str], list[str]] = (-1, 0, [], list(required))
+    for number, line in zip(range(1, HEADER_WITHIN + 1), lines, strict=False):
+        for separator in sorted(SEPARATORS, key=line.count, reverse=True):
+            try:
+                names = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            except csv.Error:
+                continue
+            spelled = [plain(name) for name in names]
+            places = {}
+            for column, aliases in {**required, **optional}.items():
+                if found := [plain(alias) for alias in aliases if plain(alias) in spelled]:
+                    places[column] = spelled.index(found[0])
+            missing = [column for column in required if column not in places]
+            if not missing:
+                return Header(places, names, separator, number)
+            if any(spelled) and (len(places), len(names)) > nearest[:2]:
+                nearest = (len(places), len(names), names, missing)
+    if not nearest[2]:
+        raise InputError(f"{file} is empty: expected the columns {', '.join(required)}")
+    found_names = ", ".join(shown(name.strip()) for name in nearest[2][:12])
+    raise InputError(f"{file} has no column named {' or '.join(nearest[3])}; found {found_names}")
+
+
+def unwrap_id(cell: str) -> str:
+    """An id, less the wrapping that keeps a spreadsheet from rounding it. Raises Unreadable if it was rounded."""
+    if cell.isdigit():
+        return cell
+    if match := _EXCEL_TEXT.fullmatch(cell):
+        cell = match[1] or match[2] or ""
+    return identifier(cell) or ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The columns that were found, as stripped strings. `table["name"]` is one of them."""
+
+    file: str
+    columns: dict[str, list[str]]
+    lines: list[int]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.columns
+
+    def __getitem__(self, column: str) -> list[str]:
+        return self.columns[column]
+
+    def error(self, row: int, message: str) -> InputError:
+        return InputError(f"{self.file}, line {self.lines[row]}: {message}")
+
+    def ids(self, column: str) -> list[str]:
+        """A column of ids. Raises InputError at one that is empty or was rounded by a spreadsheet."""
+        cells, mended = self.columns[column], {}
+        for cell in [cell for cell in dict.fromkeys(cells) if not cell.isdigit()]:
+            try:
+                mended[cell] = unwrap_id(cell)
+            except Unreadable as error:
+                raise self.error(cells.index(cell), str(error)) from None
+            if not mended[cell]:
+                raise self.error(cells.index(cell), f"{column} is empty")
+        return [mended.get(cell, cell) for cell in cells] if mended else cells
+
+    def choices(self, column: str, meanings: Mapping[str, T], expected: str) -> list[T | None]:
+        """The meaning of each cell, whatever its case; None if it is empty. Raises InputError at any other."""
+        cells = self.columns[column]
+        meaning = {cell: meanings.get(cell.casefold()) for cell in dict.fromkeys(cells)}
+        for cell, meant in meaning.items():
+            if cell and meant is None:
+                raise self.error(cells.index(cell), f"{column} is {shown(cell)}; expected {expected}")
+        return [meaning[cell] for cell in cells]
+
+
+def _with_own_names(columns: Aliases) -> Aliases:
+    return {column: (column, *aliases) for column, aliases in columns.items()}
+
+
+def read_table(path: Path | str, required: Aliases, optional: Aliases | None = None) -> Table:
+    """Read columns, each known by its own name and its aliases. Skips empty rows. Raises InputError."""
+    file = display_name(Path(path))
+    with open_bytes(Path(path)) as (content, _):
+        text = io.TextIOWrapper(content, "utf-8-sig", newline="")  # type: ignore[type-var]
+        try:
+            header = find_header(text, file, _with_own_names(required), _with_own_names(optional or {}))
+            return _read_rows(text, header, file)
+        except UnicodeDecodeError:
+            raise InputError(f"{file} is not UTF-8: save it as UTF-8") from None
+        except DAMAGED as error:
+            raise InputError(f"{file} is cut off or damaged: {error}") from None
+        finally:
+            text.detach()
+
+
+def _read_rows(text: Iterable[str], header: Header, file: str) -> Table:
+    reader = csv.reader(text, delimiter=header.separator, skipinitialspace=True, strict=False)
+    width = len(header.names)
+    cells: list[str] = []  # row after row: a list for each row would keep the garbage collector busy
+    lines = []
+    try:
+        for row in reader:
+            if len(row) != width:
+                if any(cell.strip() for cell in row[width:]):
+                    raise csv.Error(f"it has {len(row)} cells and the header has {width}: quote cells with separators")
+                row = list(chain(row, [""] * width))[:width]
+            if "".join(row).strip() and row != header.names:
+                cells += row
+                lines.append(header.line + reader.line_num)
+    except csv.Error as error:
+        raise InputError(f"{file}, line {header.line + reader.line_num}: {error}") from None
+    columns = {column: list(map(str.strip, cells[place::width])) for column, place in header.places.items()}
+    if any("\0" in "".join(column) for column in columns.values()):
+        raise InputError(f"{file} holds NUL bytes: save it as UTF-8 CSV")
+    return Table(file, columns, lines)
+
+
+def read_verdicts(path: Path | str) -> list[Verdict]:
+    """The columns `claim_id` and `verdict`, and perhaps `by`, `note` and `at`. A row with no verdict is skipped."""
+    table = read_table(path, {"claim_id": ("claim", "id"), "verdict": ("label",)}, {"by": (), "note": (), "at": ()})
+    verdicts = table.choices("verdict", _VERDICTS, "true, false or withdrawn")
+    details = [table.columns.get(column, [""] * len(table)) for column in ("by", "note", "at")]
+    return [
+        Verdict(claim_id, verdict, by or None, note or None, at or None)  # type: ignore[arg-type]
+        for claim_id, verdict, by, note, at in zip(table.ids("claim_id"), verdicts, *details, strict=True)
+        if verdict
+    ]
+
+
+def read_labels(path: Path | str) -> dict[str, bool]:
+    """The columns `id` and `label`; True is credible. A row with no label is skipped."""
+    table = read_table(path, {"id": ("id_str", "post_id", "tweet_id", "status_id"), "label": ("credible",)})
+    labels: dict[str, bool] = {}
+    rows = zip(table.ids("id"), table.choices("label", _LABELS, "1 (credible) or 0"), strict=True)
+    for row, (post_id, label) in enumerate(rows):
+        if label is not None and labels.setdefault(post_id, label) != label:
+            raise table.error(row, f"{shown(post_id)} is labelled both 1 and 0")
+    return labels
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Who made which claim, one item a row. `tagged` is None if the file has no such column."""
+
+    source: list[str]
+    claim: list[str]
+    tagged: list[bool] | None
+
+
+def read_pairs(path: Path | str) -> Pairs:
+    table = read_table(path, {"source": ("source_id", "user_id", "author_id"), "claim": ("claim_id",)}, {"tagged": ()})
+    tagged = list(map(bool, table.choices("tagged", YES_NO, "1 or 0"))) if "tagged" in table else None
+    return Pairs(table.ids("source"), table.ids("claim"), tagged)

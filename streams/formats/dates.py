@@ -1,0 +1,143 @@
+"""Times as the formats and people spell them. A time with no zone is UTC."""
+
+import re
+from datetime import UTC, datetime, timedelta, timezone
+from typing import Literal
+
+from streams.formats.rejection import Unreadable, shown
+
+DateOrder = Literal["dmy", "mdy"]
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
+_FIRST_MS, _LAST_MS = -62_135_596_800_000, 253_402_300_799_999  # the years 1 to 9999
+_SNOWFLAKE_EPOCH_MS = 1_288_834_974_657
+
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_MONTH = {name[:length]: n for n, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)}
+_NUMBER = re.compile(r"-?\d{1,19}(\.\d+)?")
+_CLOCK = re.compile(
+    r"(?<![\d:+])t?(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s*(?:([ap])\.?m\b\.?)?"
+    r"\s*(?:z\b|utc|gmt)?\s*(?:([+-])(\d\d):?(\d\d)?(?!\d))?(?:\s*(?:utc|gmt))?"
+)
+_FILLER = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\b(?:at|of)\b|(?<=\d)(?:st|nd|rd|th)\b")
+
+# Twitter's "Tue Mar 05 14:01:00 +0000 2024", in two parts that each have few values.
+_TWITTER = re.compile(r"[A-Z][a-z]{2} [A-Z][a-z]{2} \d\d \d\d:\d\d:\d\d \+0000 20\d\d", re.ASCII)
+_day_ms: dict[str, int] = {}
+_clock_ms: dict[str, int] = {}
+
+
+class AmbiguousDate(Unreadable):
+    """A date such as 01/02/2024, when the order of day and month is not known."""
+
+
+def twitter_ms(text: str) -> int | None:
+    """As `time_ms`, and quickest on the form that Twitter v1.1 uses."""
+    try:
+        return _day_ms[text[4:11] + text[19:]] + _clock_ms[text[11:19]]
+    except KeyError:
+        ms = time_ms(text)
+        if ms is not None and _TWITTER.fullmatch(text):
+            clock = _clock_ms[text[11:19]] = ms % 86_400_000
+            _day_ms[text[4:11] + text[19:]] = ms - clock
+        return ms
+
+
+def time_ms(value: object, order: DateOrder | None = None) -> int | None:
+    """Milliseconds since the epoch, or None for no value. Raises Unreadable.
+
+    >>> {time_ms(t) for t in ("2024-03-05T15:00+01:00", "5 March 2024 2:00 PM", 1709647200, "1709647200000")}
+    {1709647200000}
+    """
+    if value is None or value == "":
+        return None
+    try:
+        if type(value) is int or type(value) is float:
+            ms = _epoch_ms(value)
+        elif type(value) is not str or len(value) > 80:
+            raise ValueError
+        elif value[4:5] != "-" and len(value) != 8 and _NUMBER.fullmatch(value):
+            ms = _epoch_ms(float(value) if "." in value else int(value))
+        else:
+            try:
+                moment = datetime.fromisoformat(value)
+            except ValueError:
+                moment = _spelled(value, order)
+            ms = ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - EPOCH) // _MILLISECOND
+        if _FIRST_MS <= ms <= _LAST_MS:
+            return ms
+    except (ValueError, OverflowError, KeyError):
+        pass
+    raise Unreadable(f"cannot read the time {shown(value)}: write it as 2024-03-05T14:00:00Z")
+
+
+def account_ms(value: object) -> int | None:
+    """When an account was made. A date that cannot be read is unknown, as is 1970, which scrapers write for that."""
+    try:
+        ms = time_ms(value)
+    except Unreadable:
+        return None
+    return ms if ms is not None and ms >= 86_400_000 else None
+
+
+def snowflake_ms(tweet_id: str) -> int | None:
+    """The time inside a tweet's id. Ids from before November 2010 are shorter and hold none."""
+    if 15 <= len(tweet_id) <= 19 and tweet_id.isdecimal():
+        return (int(tweet_id) >> 22) + _SNOWFLAKE_EPOCH_MS
+    return None
+
+
+def moment(ms: int | None) -> datetime | None:
+    return None if ms is None else EPOCH + ms * _MILLISECOND
+
+
+def _epoch_ms(number: float) -> int:
+    """Seconds, milliseconds, microseconds and nanoseconds do not overlap between 1973 and 5138."""
+    if 20_000 < number < 80_000:
+        raise Unreadable(f"the time {number} looks like a spreadsheet's day number: format the column as a date")
+    if abs(number) < 1e11:
+        return round(number * 1000)
+    return int(number // (1 if number < 1e14 else 1000 if number < 1e17 else 1_000_000))
+
+
+def _spelled(value: str, order: DateOrder | None) -> datetime:
+    text = value.strip().lower()
+    hour = minute = second = micro = offset = 0
+    if clock := _CLOCK.search(text):
+        text = f"{text[: clock.start()].removesuffix('t')} {text[clock.end() :]}"
+        hour, minute, second = int(clock[1]), int(clock[2]), int(clock[3] or 0)
+        micro = int((clock[4] or "").ljust(6, "0")[:6])
+        if clock[5] and hour <= 12:
+            hour = hour % 12 + 12 * (clock[5] == "p")
+        if clock[6]:
+            offset = (int(clock[7]) * 60 + int(clock[8] or 0)) * (-1 if clock[6] == "-" else 1)
+    parts = re.findall(r"\d+|[^\W\d]+", _FILLER.sub(" ", text))
+    first, middle, last = parts
+    if first.isalpha():
+        year, month, day = last, _MONTH[first], int(middle)
+    elif len(first) == 4:
+        year, month, day = first, _MONTH.get(middle) or int(middle), int(last)
+    elif middle.isalpha():
+        year, month, day = last, _MONTH[middle], int(first)
+    else:
+        year, month, day = last, int(middle), int(first)
+        order = order or order_of(text)
+        if order is None and month != day:
+            raise AmbiguousDate(f"the date {shown(value)} could have the day or the month first")
+        if order == "mdy":
+            month, day = day, month
+    if len(year) not in (2, 4):
+        raise ValueError
+    zone = timezone(timedelta(minutes=offset))
+    return datetime(int(year) + 2000 * (len(year) == 2), month, day, hour, minute, second, micro, zone)
+
+
+def order_of(text: str) -> DateOrder | None:
+    """The order of day and month that a date such as 25/03/2024 proves, if it does."""
+    if match := re.match(r"\W*(\d\d?)([./-])\s?(\d\d?)\2", text):
+        if int(match[3]) > 12:
+            return "mdy"
+        if int(match[1]) > 12 or match[2] == ".":  # no country writes month.day.year
+            return "dmy"
+    return None

@@ -1,0 +1,97 @@
+"""What the formats have in common: limits, ids, and the marks in a post's text."""
+
+import re
+import unicodedata
+from functools import cache
+from typing import Annotated
+
+from msgspec import Meta
+
+from models.post import Post
+from streams.formats.rejection import Unreadable, shown
+
+MAX_MESSAGE_BYTES = 16 * 2**20
+MAX_TEXT = 32_768
+MAX_NAME = 512
+MAX_LINK = 4096
+MAX_ITEMS = 256
+
+Text = Annotated[str, Meta(max_length=MAX_TEXT)]
+Name = Annotated[str, Meta(max_length=MAX_NAME)]
+Link = Annotated[str, Meta(max_length=MAX_LINK)]
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+FEW = Meta(max_length=MAX_ITEMS)
+
+_FLOAT = re.compile(r"\d[.,]\d+[eE]\+?\d\d?|\d[eE]\+\d\d?|\d{16,}\.0+")
+_MANUAL_REPOST = re.compile(r"RT @(\w{1,50}): ?")
+_LINK = re.compile(r"https?://[^\s<>\"…]{1,4000}(?<![.,;:!?)'])")
+
+
+def identifier(value: object) -> str | None:
+    """An id as a string, or None if there is none. Raises Unreadable for one that has lost digits.
+
+    >>> identifier(12), identifier(12.0), identifier(" a "), identifier("")
+    ('12', '12', 'a', None)
+    """
+    if type(value) is str:
+        text = value.strip()
+    elif type(value) is int or (type(value) is float and value.is_integer() and abs(value) < 2**53):
+        text = str(int(value))
+    elif value is None:
+        return None
+    elif type(value) is not float:
+        raise Unreadable(f"an id must be a string or a whole number, not {shown(value)}")
+    else:
+        text = "0e+0"
+    if len(text) > MAX_NAME:
+        raise Unreadable(f"an id is longer than the limit of {MAX_NAME} characters")
+    if not text.isdigit() and _FLOAT.fullmatch(text):
+        raise Unreadable(f"the id {shown(value)} was rounded to a float and has lost digits: export ids as text")
+    return text or None
+
+
+def post_id(value: object) -> str:
+    if found := identifier(value):
+        return found
+    raise Unreadable("the post has no id")
+
+
+def earlier_versions(history: list[str], own: str) -> tuple[str, ...]:
+    """X lists every version of a post, oldest first, and an old version lists the newer ones too."""
+    return tuple(history[: history.index(own)]) if own in history else ()
+
+
+def unescape(text: str) -> str:
+    """Undo Twitter's escaping once. It escapes these three only, so `&copy=1` in a link stays as it is."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+@cache
+def _hashtag() -> re.Pattern[str]:
+    # `\w` leaves out combining marks, without which no Indic word is whole.
+    marks = "".join(c for c in map(chr, range(0x300, 0x3100)) if unicodedata.category(c) in ("Mn", "Mc"))
+    return re.compile(rf"[#＃](?<![\w&/].)([\w{marks}\u200c\u200d\u30fb]{{1,{MAX_NAME // 2}}})")
+
+
+def hashtags_in(text: str) -> tuple[str, ...]:
+    """The hashtags of a post that does not list them.
+
+    >>> hashtags_in("#Flood a#b #2024 ＃港")
+    ('flood', '港')
+    """
+    if "#" not in text and "＃" not in text:
+        return ()
+    return tuple([tag.lower() for tag in _hashtag().findall(text)[:MAX_ITEMS] if not tag.isdigit()])
+
+
+def links_in(text: str) -> tuple[str, ...]:
+    return tuple(_LINK.findall(text)[:MAX_ITEMS]) if "://" in text else ()
+
+
+def unwrap_manual_repost(post: Post) -> Post:
+    """Read "RT @name: words" as a repost of those words, where the format gives no original."""
+    if match := _MANUAL_REPOST.match(post.text):
+        post.is_repost = True
+        post.original_author_name = match[1]
+        post.text = post.text[match.end() :]
+    return post

@@ -1,0 +1,213 @@
+"""Twitter API v1.1: tweets, search pages, stream notices, and the tweets of a personal archive."""
+
+from typing import Annotated, Any
+
+from msgspec import UNSET, Struct, UnsetType
+from msgspec.json import Decoder
+
+from models.post import Post, Profile
+from streams.formats.dates import time_ms, twitter_ms
+from streams.formats.fields import (
+    FEW,
+    Count,
+    Link,
+    Name,
+    Text,
+    earlier_versions,
+    hashtags_in,
+    identifier,
+    links_in,
+    post_id,
+    unescape,
+    unwrap_manual_repost,
+)
+from streams.formats.rejection import Unreadable
+
+NOTICES = frozenset(
+    {"limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends", "friends_str"}
+)
+
+
+class Hashtag(Struct, gc=False):
+    text: Name
+
+
+class Url(Struct, gc=False):
+    url: Link | None = None
+    expanded_url: Link | None = None
+
+
+class Media(Struct, gc=False):
+    pass
+
+
+class Entities(Struct, gc=False):
+    hashtags: Annotated[list[Hashtag], FEW] | None = None
+    urls: Annotated[list[Url], FEW] | None = None
+    media: list[Media] | None = None
+
+
+class User(Struct, gc=False):
+    """A null `description`, `url` or `location` means that the account has none; an absent one is unknown."""
+
+    id: Any = None
+    id_str: Name | None = None
+    screen_name: Name | None = None
+    followers_count: Count | None = None
+    friends_count: Count | None = None
+    listed_count: Count | None = None
+    statuses_count: Count | None = None
+    verified: bool | None = None
+    description: str | UnsetType | None = UNSET
+    url: str | UnsetType | None = UNSET
+    location: str | UnsetType | None = UNSET
+    default_profile: bool | None = None
+    default_profile_image: bool | None = None
+    profile_use_background_image: bool | None = None
+    contributors_enabled: bool | None = None
+    geo_enabled: bool | None = None
+    created_at: str | None = None
+    has_url: bool | None = None  # research datasets that withhold the link itself
+
+
+class Extended(Struct, gc=False):
+    full_text: Text | None = None
+    entities: Entities | None = None
+
+
+class EditHistory(Struct, gc=False):
+    edit_tweet_ids: Annotated[list[Name], FEW] = []
+
+
+class Tweet(Struct, gc=False):
+    id: Any = None
+    id_str: Name | int | None = None
+    created_at: str | float | None = None
+    text: Text | None = None
+    full_text: Text | None = None
+    lang: Name | None = None
+    in_reply_to_status_id: Any = None
+    in_reply_to_status_id_str: Name | None = None
+    user: User | None = None
+    entities: Entities | None = None
+    retweeted_status: "Tweet | None" = None
+    extended_tweet: Extended | None = None
+    quoted_status_id_str: Name | None = None
+    edit_history: EditHistory | None = None
+
+
+class Deleted(Struct):
+    id: Any = None
+    id_str: Name | None = None
+    user_id_str: Name | None = None
+
+
+class Deletion(Struct):
+    status: Deleted | None = None  # the deletion of a like or a direct message has none
+
+
+class DeleteNotice(Struct):
+    delete: Deletion
+
+
+_tweet = Decoder(Tweet, strict=False).decode
+_delete_notice = Decoder(DeleteNotice).decode
+
+
+def read_tweet(value: bytes) -> tuple[Post]:
+    # The busiest function of the input side: it avoids calls for the usual values.
+    tweet = _tweet(value)
+    own = tweet.id_str
+    if type(own) is not str or not own.isdigit():
+        own = post_id(own or tweet.id)
+    original = tweet.retweeted_status
+    content = original or tweet
+    extended = content.extended_tweet
+    if extended is not None and extended.full_text:
+        text: str | None = extended.full_text
+        entities = extended.entities
+    else:
+        text = content.full_text or content.text
+        entities = content.entities
+    if text is None:
+        text, entities = tweet.full_text or tweet.text, tweet.entities
+        if text is None:
+            if tweet.full_text is None and original is None:
+                raise Unreadable("the post has no text")
+            text = ""
+    if "&" in text:
+        text = unescape(text)
+
+    if entities is None:
+        hashtags, urls, has_media = hashtags_in(text), links_in(text), None
+    else:
+        tags, links, has_media = entities.hashtags, entities.urls, bool(entities.media)
+        hashtags = tuple([tag.text.lower() for tag in tags]) if tags else hashtags_in(text) if tags is None else ()
+        if links:
+            urls = tuple([link for url in links if (link := url.expanded_url or url.url)])
+        else:
+            urls = links_in(text) if links is None else ()
+
+    user, created = tweet.user, tweet.created_at
+    post = Post(
+        own,
+        text,
+        None if user is None else user.id_str or identifier(user.id) or user.screen_name,
+        None if user is None else user.screen_name,
+        twitter_ms(created) if type(created) is str else time_ms(created),
+        None if user is None else _profile(user),
+        content.lang,
+        hashtags,
+        urls,
+        has_media,
+        tweet.in_reply_to_status_id_str or None,
+        content.quoted_status_id_str,
+    )
+    if tweet.in_reply_to_status_id is not None and post.reply_to is None:
+        post.reply_to = identifier(tweet.in_reply_to_status_id)
+    if tweet.edit_history is not None:
+        post.replaces = earlier_versions(tweet.edit_history.edit_tweet_ids, own)
+    if original is None:
+        if text[:4] == "RT @":
+            unwrap_manual_repost(post)
+        return (post,)
+    if original.text is None and original.full_text is None:
+        unwrap_manual_repost(post)
+    post.is_repost = True
+    post.repost_of = identifier(original.id_str or original.id)
+    if (user := original.user) is not None:
+        post.original_author_id = user.id_str or identifier(user.id) or user.screen_name
+        post.original_author_name = user.screen_name
+        post.original_profile = _profile(user)
+    return (post,)
+
+
+def _profile(user: User) -> Profile:
+    bio, url, location, created = user.description, user.url, user.location, user.created_at
+    try:
+        created_ms = twitter_ms(created) if created else None
+    except Unreadable:
+        created_ms = None
+    return Profile(
+        created_ms,
+        user.statuses_count,
+        user.followers_count,
+        user.friends_count,
+        user.listed_count,
+        user.verified,
+        len(bio) if bio else None if bio is UNSET else 0,
+        True if url else user.has_url if url is UNSET else False,
+        True if location else None if location is UNSET else False,
+        user.default_profile,
+        user.default_profile_image,
+        user.profile_use_background_image,
+        user.contributors_enabled,
+        user.geo_enabled,
+    )
+
+
+def read_delete(value: bytes) -> tuple[Post, ...]:
+    status = _delete_notice(value).delete.status
+    if status is None:
+        return ()
+    return (Post(post_id(status.id_str or status.id), author_id=status.user_id_str, deleted=True),)
