@@ -1,5 +1,6 @@
 """Simulated posts written out: as Twitter's v1.1 API sent tweets, and as rows of labels."""
 
+import re
 import time
 from functools import lru_cache
 from typing import Any, BinaryIO
@@ -14,6 +15,7 @@ from streams.progress import progress
 LABELS_HEADER = b"id,story,relevant,true,role\n"
 _CLIENT = '<a href="https://app.example" rel="nofollow">claimstream simulation</a>'
 _FLAG = {True: "1", False: "0", None: ""}
+_HASHTAG = re.compile(r"#(\w+)")
 _CHUNK = 1000
 _encode = msgspec.json.Encoder().encode
 
@@ -68,7 +70,7 @@ def _tweet(post: Post, author: Author, text: str) -> dict[str, Any]:
         "retweet_count": 0,
         "favorite_count": 0,
         "entities": {
-            "hashtags": [{"text": tag, "indices": _span(text, f"#{tag}")} for tag in post.hashtags],
+            "hashtags": [{"text": tag[1], "indices": tag.span()} for tag in _HASHTAG.finditer(text)],
             "urls": [{"url": url, "expanded_url": url, "indices": _span(text, url)} for url in post.urls],
             "user_mentions": [],
             "symbols": [],

@@ -21,3 +21,14 @@ def kafka(tmp_path_factory):
         pytest.fail(f"this test needs a Kafka broker: {error}", pytrace=False)
     yield node
     node.kill()
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "browser: needs Chromium")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in getattr(item, "fixturenames", ()):
+            item.add_marker("browser")

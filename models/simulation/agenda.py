@@ -9,7 +9,7 @@ from models.simulation.headlines import HEADLINES
 from models.simulation.stories import Draw, Story
 
 _HEADLINE_SHARE = 0.55
-_NEW_STORY_CHANCE = {True: 0.10, False: 0.12, None: 0.35}
+_NEW_STORY_CHANCE = {True: 0.16, False: 0.18, None: 0.35}
 _EXAGGERATED_SHARE = 0.3
 _FADING = 0.16  # days in which a headline's pull falls by a factor of e
 _STEPS_A_DAY = 500

@@ -203,7 +203,7 @@ def _mistyped(text: str, where: float) -> str:
 
 def _fill(post: Post, text: str, hashtags: tuple[str, ...], urls: tuple[str, ...]) -> None:
     post.text = " #".join((text, *hashtags)) + "".join([f" {url}" for url in urls])
-    post.hashtags, post.urls = hashtags, urls
+    post.hashtags, post.urls = tuple(map(str.lower, hashtags)), urls
 
 
 def _signed(post: Post, author: Author) -> Post:
