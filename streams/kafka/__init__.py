@@ -1,0 +1,1 @@
+"""The service: the analysis, driven from Kafka."""

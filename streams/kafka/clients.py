@@ -1,0 +1,81 @@
+"""Connecting to Kafka."""
+
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from aiokafka.admin import AIOKafkaAdminClient
+from aiokafka.conn import create_conn
+from aiokafka.errors import KafkaError, SaslAuthenticationFailed, UnsupportedSaslMechanismError
+
+from models.errors import InputError
+from streams.kafka.settings import KafkaSettings
+
+
+class BrokerUnreachable(InputError):
+    """No broker answered. Unlike a refused password or certificate, this may pass."""
+
+
+def connection(settings: KafkaSettings) -> dict[str, Any]:
+    """Keyword arguments for any aiokafka client. Raises InputError for a certificate that cannot be read."""
+    tls = bool(settings.tls or settings.tls_ca or settings.tls_cert)
+    options: dict[str, Any] = {
+        "bootstrap_servers": settings.broker.split(","),
+        "client_id": "claimstream",
+        "security_protocol": ("SASL_" if settings.sasl_mechanism else "") + ("SSL" if tls else "PLAINTEXT"),
+    }
+    if tls:
+        options["ssl_context"] = _tls_context(settings)
+    if settings.sasl_mechanism:
+        options["sasl_mechanism"] = settings.sasl_mechanism
+        options["sasl_plain_username"] = settings.sasl_username
+        options["sasl_plain_password"] = settings.sasl_password
+    return options
+
+
+def _tls_context(settings: KafkaSettings) -> ssl.SSLContext:
+    try:
+        context = ssl.create_default_context(cafile=settings.tls_ca)
+    except OSError as error:
+        raise InputError(f"cannot read the certificate in {settings.tls_ca}: {error.strerror}") from None
+    if settings.tls_cert:
+        try:
+            context.load_cert_chain(settings.tls_cert, settings.tls_key, settings.tls_key_password or "")
+        except OSError as error:
+            raise InputError(f"cannot use the certificate {settings.tls_cert} and its key: {error.strerror}") from None
+    return context
+
+
+async def check_broker(settings: KafkaSettings) -> None:
+    """Raise InputError with the cause if no broker lets us in: aiokafka's clients only log it."""
+    options = connection(settings)
+    for address in options.pop("bootstrap_servers"):
+        host, _, port = address.rpartition(":")
+        try:
+            (await create_conn(host.strip("[]"), int(port), request_timeout_ms=10_000, **options)).close()
+        except ssl.SSLCertVerificationError as error:
+            raise InputError(f"the certificate of {address} is not trusted: {error.verify_message}") from None
+        except SaslAuthenticationFailed:
+            raise InputError(f"{address} refused the SASL user {settings.sasl_username!r} or its password") from None
+        except UnsupportedSaslMechanismError:
+            raise InputError(f"{address} does not offer SASL {settings.sasl_mechanism}") from None
+        except ConnectionRefusedError:
+            cause = "nothing listens there"
+        except (OSError, KafkaError) as error:
+            cause = f"{str(error) or type(error).__name__}; check the address, and the TLS and SASL settings"
+        else:
+            return
+    raise BrokerUnreachable(f"cannot reach Kafka at {settings.broker}: {cause}")
+
+
+@asynccontextmanager
+async def admin_client(settings: KafkaSettings) -> AsyncIterator[Any]:
+    """A started AIOKafkaAdminClient. Raises as `check_broker` does."""
+    await check_broker(settings)
+    admin = AIOKafkaAdminClient(**connection(settings))
+    try:
+        await admin.start()
+        yield admin
+    finally:
+        await admin.close()

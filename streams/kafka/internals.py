@@ -1,0 +1,57 @@
+"""Every use of aiokafka's private parts. tests/streams/kafka/test_internals.py holds it to each of them."""
+
+import asyncio
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+
+def fill_batch(
+    batch: Any,
+    rows: Sequence[int],
+    keys: Sequence[bytes | None],
+    values: Sequence[bytes | None],
+    headers: Sequence[Any] | None,
+    timestamp_ms: int,
+) -> int:
+    """Add records to an empty batch until it is full. Returns how many it took: one at least.
+
+    The compiled builder is called directly, since its Python wrapper would triple the cost.
+    """
+    append, none, taken = batch._builder.append, list[Any](), 0
+    for row in rows:
+        if append(taken, timestamp_ms, keys[row], values[row], headers[row] if headers else none) is None:
+            break
+        taken += 1
+    batch._relative_offset = taken
+    batch.close()
+    return taken
+
+
+def never_expire(producer: Any) -> None:
+    """Keep a batch that finds no leader: dropping it would leave a gap in the partition's sequence."""
+    producer._message_accumulator._batch_ttl = math.inf
+
+
+def keep_epoch_only(producer: Any) -> tuple[int, int]:
+    """Make a started transactional producer write plain idempotent batches. Returns its id and epoch.
+
+    A partition refuses any batch from an older epoch of a producer id, transactional or not. So writers are fenced
+    with no commit to wait for, and readers meet no transaction markers.
+    """
+    producer._txn_manager.transactional_id = None
+    return producer._txn_manager.producer_id, producer._txn_manager.producer_epoch
+
+
+async def abandon(producer: Any) -> None:
+    """Stop a producer without waiting for its batches, as `stop` would for as long as the broker is away."""
+    producer._closed = True
+    with suppress(Exception):  # whatever stopped the sender has been raised to its user already
+        await asyncio.wait_for(producer._sender.close(), 1)
+    await producer.client.close()
+
+
+def request_rejoin(consumer: Any) -> None:
+    """Make the consumer's group rebalance."""
+    consumer._coordinator.request_rejoin()
