@@ -1,0 +1,30 @@
+"""Claims as CSV that a spreadsheet opens as text."""
+
+import csv
+import re
+from collections.abc import Iterable
+from operator import attrgetter
+from types import SimpleNamespace
+
+from streams.desk.listing import Listing
+
+_FIELDS = (
+    *("claim_id", "theme", "text", "status", "basis", "relevance", "truth", "value", "posts", "sources"),
+    *("independent_sources", "denials", "questions", "growth", "first_seen", "last_seen", "active"),
+)
+# The byte order mark tells Excel that the file is UTF-8.
+HEADER = "\ufeff" + ",".join([*_FIELDS, "verdict", "verdict_by", "verdict_note", "verdict_at"]) + "\r\n"
+
+_fields = attrgetter(*_FIELDS)
+_verdict_fields = attrgetter("verdict", "by", "note", "at")
+_is_formula = re.compile(r"[\t\r]|[\s\0]*[-=+@＝＋－＠]").match
+
+
+def csv_lines(claims: Iterable[Listing]) -> list[str]:
+    """One line for each claim. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    lines: list[str] = []
+    writer = csv.writer(SimpleNamespace(write=lines.append), quoting=csv.QUOTE_NONNUMERIC)
+    for claim in claims:
+        cells = _fields(claim) + (_verdict_fields(claim.verdict) if claim.verdict else ("",) * 4)
+        writer.writerow(["'" + cell if type(cell) is str and _is_formula(cell) else cell for cell in cells])
+    return lines

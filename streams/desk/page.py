@@ -1,0 +1,30 @@
+"""The one HTML page, with its styles and scripts inside it, and the policy that lets nothing else run."""
+
+import base64
+import hashlib
+from pathlib import Path
+
+_STATIC = Path(__file__).with_name("static")
+_VIEWS = ("dom", "words", "charts", "stories", "lists", "details", "verdicts")
+
+
+def _allowed(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def build_page(snapshot: bytes | None = None) -> tuple[bytes, str]:
+    """The page and its Content-Security-Policy. Given a snapshot (JSON), it reads that and never the network."""
+    names = (*_VIEWS, "live" if snapshot is None else "snapshot", "app")
+    script = '"use strict";\n' + "".join((_STATIC / f"{name}.js").read_text("utf-8") for name in names)
+    style = (_STATIC / "desk.css").read_text("utf-8")
+    policy = (
+        f"default-src 'none'; script-src {_allowed(script)}; style-src {_allowed(style)}; img-src data:; "
+        "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+    )
+    if snapshot is None:
+        policy += "; connect-src 'self'"
+    before, after = (_STATIC / "page.html").read_text("utf-8").split("{snapshot}")
+    # With no "<" in it, no text in the snapshot can close its element or open a comment.
+    data = (snapshot or b"null").replace(b"<", b"\\u003c")
+    parts = before.format(policy=policy, style=style).encode(), data, after.format(script=script).encode()
+    return b"".join(parts), policy

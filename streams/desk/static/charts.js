@@ -1,0 +1,50 @@
+// Small charts. Each has its figures beside it or in its label, so none relies on colour alone.
+
+function bars(timeline, width, height, withTitles = false) {
+  const most = Math.max(1, ...timeline.posts);
+  const step = width / Math.max(timeline.posts.length, 12);
+  const bar = (kind, number, place) => {
+    const tall = Math.max(height / 16, (number / most) * height);
+    const start = Date.parse(timeline.start) + place * timeline.step_seconds * 1000;
+    const title = () => `${when(start)}: ${plural(timeline.posts[place], "post")}, ${timeline.denials[place]} denying`;
+    return number > 0 && h(`rect.${kind}`, { x: place * step, y: height - tall, width: step * 0.8, height: tall },
+      withTitles && h("title", title()));
+  };
+  const label = `Posts in steps of ${span(timeline.step_seconds)} from ${when(timeline.start)}, at most ${most} a step`;
+  return h("svg.bars", { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", role: "img", "aria-label": label },
+    h("title", label),
+    h("line", { x1: 0, x2: width, y1: height, y2: height }),
+    timeline.posts.map((number, place) => bar("posts", number, place)),
+    timeline.denials.map((number, place) => bar("denials", number, place)));
+}
+
+const sparkline = (timeline) => timeline && bars(timeline, 96, 24);
+
+function timelineChart(timeline) {
+  if (!timeline?.posts.some(Boolean)) return h("p.quiet", "None of its posts is in the window.");
+  const steps = Math.max(timeline.posts.length, 12);
+  const tick = (share) => h("span", when(Date.parse(timeline.start) + share * steps * timeline.step_seconds * 1000));
+  return h("figure.timeline",
+    bars(timeline, 600, 100, true),
+    h("div.axis", [0, 0.5, 1].map(tick)),
+    h("figcaption", h("span.key.posts"), "posts ", h("span.key.denials"), "denials · ",
+      `each bar is ${span(timeline.step_seconds)}; the tallest is ${plural(Math.max(...timeline.posts), "post")}`));
+}
+
+const gauge = (...parts) =>
+  h("svg.gauge", { viewBox: "0 0 100 4", preserveAspectRatio: "none", "aria-hidden": "true" },
+    h("rect.track", { width: 100, height: 4 }), parts);
+
+const filled = (kind, share) => h(`rect.${kind}`, { width: Math.max(0, Math.min(1, share)) * 100, height: 4 });
+
+/** A probability as a lean from even odds, so that "no idea" looks like nothing. */
+const lean = (probability) =>
+  gauge(
+    h(`rect.${probability < 0.5 ? "against" : "for"}`,
+      { x: Math.min(probability, 0.5) * 100, width: Math.abs(probability - 0.5) * 100, height: 4 }),
+    h("rect.middle", { x: 49, width: 2, height: 4 }));
+
+/** Independent sources within reach, on a square-root scale so that one viral claim does not flatten the rest. */
+const reachGauge = (claim, mostPosts) =>
+  gauge(filled("reach", Math.sqrt(claim.posts / mostPosts)),
+    filled("independent", Math.sqrt(claim.independent_sources / mostPosts)));

@@ -1,0 +1,49 @@
+// Showing verdicts, and the form that gives one.
+
+const dialog = document.getElementById("dialog");
+
+const verdictWord = ({ verdict }) =>
+  verdict === "withdrawn" ? h("span.status", "Withdrawn") : badge(verdict === "true" ? "confirmed" : "refuted");
+
+const verdictReason = ({ by, note }) => h("span", h("b", h("bdi", by || "No name")), note && [": ", h("bdi", note)]);
+
+function verdictButtons(claim) {
+  const standing = { confirmed: "true", refuted: "false" }[claim.status];
+  // The verdict that stands gives its place to Withdraw, so that the keyboard's focus is not lost.
+  return ["true", "false"].map((verdict) => (verdict === standing ? "withdrawn" : verdict)).map((value) =>
+    h("button", { "data-act": "verdict", "data-claim": claim.claim_id, value, disabled: claim.gone }, VERDICT[value].act));
+}
+
+function openDialog(title, ...content) {
+  dialog.replaceChildren(h("h2", { id: "dialog-title" }, title), ...content);
+  dialog.showModal();
+}
+
+function askForVerdict(claim, verdict, onRecorded) {
+  const problem = h("p.problem", { role: "alert" });
+  const send = h("button.primary", VERDICT[verdict].act);
+  const known = localStorage.getItem("claimstream.name") ?? "";
+  const name = h("input", { value: known, required: true, maxlength: 100, autofocus: !known, autocomplete: "name" });
+  const note = h("input", { maxlength: 2000, autofocus: Boolean(known), placeholder: "What did you check?", autocomplete: "off" });
+  const form = h("form",
+    h("p.quote", { dir: "auto" }, claim.text),
+    h("p.quiet", claim.active
+      ? "Everyone sees this verdict, and it reweighs the claim’s sources. It can be withdrawn, but stays in the audit list."
+      : "This claim has left the window. The verdict is recorded, but will move no other claim."),
+    h("label", "Your name", name), h("label", "Note", note), problem,
+    h("div.actions", send, h("button", { type: "button", "data-act": "close" }, "Cancel")));
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    send.disabled = true;
+    localStorage.setItem("claimstream.name", name.value);
+    try {
+      await desk.sendVerdict({ claim_id: claim.claim_id, verdict, by: name.value, note: note.value || null });
+      dialog.close();
+      onRecorded(`${VERDICT[verdict].done}, and added to the audit list.`);
+    } catch (error) {
+      problem.textContent = error.message;
+      send.disabled = false;
+    }
+  });
+  openDialog(verdict === "withdrawn" ? "Withdraw the verdict" : `${VERDICT[verdict].act} this claim`, form);
+}
