@@ -1,0 +1,80 @@
+"""Train a credibility model on your own labelled posts.
+
+The labels are a CSV with the columns id and label: 1 is credible, 0 is not. Posts with no label still
+feed the topics and their authors' histories. A worker whose --model is the same folder takes the new
+model without a restart.
+
+  claimstream train posts.jsonl.gz --labels labels.csv --out my-model
+  claimstream run new-posts.jsonl --model my-model --out results
+"""
+
+import argparse
+import re
+import sys
+import time
+from pathlib import Path
+
+from streams.commands.flags import checked
+from streams.files.posts import PostFiles, add_input_arguments
+from streams.settings import duration_ms, whole
+
+
+def _name(value: str) -> str:
+    if not re.fullmatch(r"[\w.-]{1,40}", value):
+        raise ValueError("expected up to 40 letters, digits, '.', '_' or '-'")
+    return value
+
+
+def add_learning_arguments(parser: argparse.ArgumentParser) -> None:
+    """The flags that `train` shares with `evaluate credibility`."""
+    add_input_arguments(parser)
+    parser.add_argument("--labels", required=True, type=Path, metavar="CSV", help="columns id,label; 1 is credible")
+    parser.add_argument(
+        "--window",
+        type=checked(duration_ms),
+        default="24h",
+        help="how far back an author's history goes; give the window that you will score with (default: 24h)",
+    )
+    parser.add_argument("--seed", type=checked(whole(0, 2**31)), default=0, help="the same seed, the same result")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_learning_arguments(parser)
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the model's folder")
+    parser.add_argument("--name", type=checked(_name), default="custom", help="how scores name it, before its checksum")
+    parser.add_argument("--topics", type=checked(whole(1, 512)), default=8, metavar="K", help="LDA topics (default: 8)")
+    parser.add_argument(
+        "--distance",
+        type=str.lower,
+        choices=("jsd", "top1", "rmse", "se"),
+        default="se",
+        help="the measure of expertness and bias (default: se)",
+    )
+
+
+def main(args: argparse.Namespace) -> None:
+    from models.credibility.corpus import gather
+    from models.credibility.japanese import has_mecab
+    from streams.files.tables import read_labels
+    from streams.model_files import check_writable, save_model
+    from streams.progress import progress
+
+    check_writable(args.out)
+    labels = read_labels(args.labels)
+    files = PostFiles.from_args(args)
+    corpus = gather(files.batches(), labels, args.window, int(time.time() * 1000), has_mecab())
+    print(f"Read {files.summary}.", file=sys.stderr)
+    with progress("Training"):
+        from sklearn.metrics import roc_auc_score
+
+        from models.credibility.training import Recipe, train
+
+        trained = train(corpus, labels, Recipe(args.name, args.topics, args.distance, args.seed))
+    credible = [labels[id_] for id_ in corpus.labelled.batch.ids]
+    auc = round(float(roc_auc_score(credible, trained.held_out)), 3)
+    facts = {"labelled": len(credible), "credible": sum(credible), "held_out_auc": auc, "seed": args.seed}
+    name = save_model(trained.model, args.out, facts | {"window_ms": args.window})
+    print(f"Trained {name} on {len(credible):,} labelled posts, {sum(credible):,} of them credible, into {args.out}.")
+    if missing := len(labels) - len(credible):
+        print(f"{missing:,} labelled ids matched no post.")
+    print(f"AUC on held-out posts: {auc:.3f}. `claimstream evaluate credibility` tests whole unseen events.")
