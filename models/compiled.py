@@ -32,5 +32,6 @@ def grown(array: Array, size: int) -> Array:
     if len(array) >= size:
         return array
     longer = np.zeros((size + size // 2, *array.shape[1:]), array.dtype)
-    longer[: len(array)] = array
+    raw = np.dtype((np.void, array.itemsize))  # or a structured array is copied field by field
+    longer.view(raw)[: len(array)] = array.view(raw)
     return longer

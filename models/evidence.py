@@ -23,7 +23,7 @@ class Status(IntEnum):
     REFUTED = 5
 
 
-CARRIED = 12
+CARRIED = 16
 """How many additive figures a claim keeps about its reports that have left the window."""
 
 
@@ -56,10 +56,12 @@ class Evidence:
     source_keys: Array  # uint64, the same for a source in every estimate
     anonymous: Array  # bool by source: it stands for one post with no author
     trusted: Array  # bool by source
+    claim_keys: Array  # uint64, the same for a claim in every estimate
     verdicts: Array  # int8 by claim: 1 true, -1 false, 0 none
     term_offsets: Array  # int64: claim c has terms[term_offsets[c] : term_offsets[c + 1]]
-    terms: Array  # uint64: its most frequent stems, as `Tokens.stem`, without stop words
+    terms: Array  # uint64: keys of its most frequent stems, numbers and links, without stop words
     term_shares: Array  # float32: the share of its distinct texts that have the term
+    term_tagged: Array  # bool: the term came as a hashtag
     keyword_terms: Array  # uint64: stems of the theme's keywords and hashtags; empty if it has none
     rivals: Array  # int32 by claim: a claim that says the same with another number, or -1
     relevance: Array  # float32 by claim: the last estimate, NaN if it is new

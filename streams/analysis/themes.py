@@ -1,19 +1,19 @@
 """Themes, and the rule that sends each post to its themes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 
 from models.post import Post
+from models.text.keywords import Keywords
 
 NO_THEME = ""
 """Where a post goes when it matches no theme, so that it still gets an assignment that says so."""
 
 MOST_THEMES = 100
 _NAME = re.compile(r"[\w.-]{1,64}")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]")
 
 
 class Theme(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -49,17 +49,6 @@ def parse_themes(tables: Any) -> tuple[Theme, ...]:
     return tuple(themes)
 
 
-def _pattern(phrases: Iterable[str]) -> re.Pattern[str]:
-    """Any of the phrases, from the start of a word: "flood" matches "#Flooding" and not "bloodflood"."""
-    options = []
-    for phrase in phrases:
-        first, *rest = (re.escape(word) for word in phrase.casefold().split())
-        if not _UNSPACED.match(phrase):
-            first += f"(?<![^\\W\u3040-\u9fff]{first})"  # after the word, so that the search can skip ahead to it
-        options.append(r"\s+".join([first, *rest]))
-    return re.compile("|".join(options))
-
-
 class Share(msgspec.Struct, array_like=True):
     """A theme's part of a batch: positions in it, ascending."""
 
@@ -72,7 +61,7 @@ class Share(msgspec.Struct, array_like=True):
 class ThemeRouter:
     def __init__(self, themes: Sequence[Theme]) -> None:
         self.themes = tuple(themes)
-        self._patterns = [_pattern(theme.match) if theme.match else None for theme in themes]
+        self._rules = [Keywords(theme.match) for theme in themes]
 
     def route(self, posts: Sequence[Post], named: Sequence[Sequence[str]] | None = None) -> list[Share]:
         """Share out a batch. `named` gives each post's `theme` headers: one that names a theme overrides the rules.
@@ -85,13 +74,13 @@ class ThemeRouter:
             return [Share(self.themes[0], list(everything))]
         names = {theme.name for theme in self.themes}
         headed = {i: wanted for i, header in enumerate(named or ()) if (wanted := names.intersection(header))}
-        texts = [post.text.casefold() for post in posts]
+        texts = [post.text for post in posts]
         tagged = [i for i, post in enumerate(posts) if post.rule_tags]
         matches = []
-        for theme, pattern in zip(self.themes, self._patterns, strict=True):
-            found = {i for i, text in enumerate(texts) if pattern.search(text)} if pattern else set()
+        for theme, rule in zip(self.themes, self._rules, strict=True):
+            found = set(rule.positions(texts))
             found.update(i for i in tagged if not {theme.name, *theme.rule_tags}.isdisjoint(posts[i].rule_tags))
-            if not (pattern or theme.rule_tags):
+            if not (theme.match or theme.rule_tags):
                 found = set(everything)
             matches.append(found.difference(headed).union(i for i in headed if theme.name in headed[i]))
         deletes = {i for i in everything if posts[i].deleted}

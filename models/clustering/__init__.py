@@ -1,0 +1,1 @@
+"""Incremental clustering of posts into claims, through an index."""

@@ -1,0 +1,100 @@
+"""From terms to the claims that used them last, and how common each term is.
+
+Both tables have a fixed size, so a post costs the same however large the window is.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from models.compiled import Array, leaf
+
+BUCKETS = 1 << 18
+POSTINGS = 16  # one cache line
+_HALVING_TEXTS = 200_000  # at this many texts all counts are halved, so that weights follow the recent stream
+_BALLOTS = 1024  # more than twice TERMS * POSTINGS
+
+_FREQUENCY = np.dtype([("texts", np.float32), ("log", np.float32)])
+_BALLOT = np.dtype([("entry", np.int32), ("votes", np.float32)])
+
+
+class Index(NamedTuple):
+    postings: Array  # [bucket, POSTINGS]: claim + 1, most recent first; 0 is empty
+    frequency: Array  # by bucket, and one last row for all texts; `log` is log(1 + texts)
+    ballots: Array  # scratch: a small hash table, empty between posts
+    voted: Array  # scratch: the places in `ballots` that are in use
+
+
+def new_index() -> Index:
+    return Index(
+        np.zeros((BUCKETS, POSTINGS), np.int32),
+        np.zeros(BUCKETS + 1, _FREQUENCY),
+        np.zeros(_BALLOTS, _BALLOT),
+        np.zeros(_BALLOTS, np.int32),
+    )
+
+
+@leaf
+def _bucket(term: Any) -> Any:
+    return (term >> 6) & (BUCKETS - 1)
+
+
+@leaf
+def _set_count(row: Any, texts: Any) -> None:
+    row["texts"] = texts
+    row["log"] = np.log(np.float32(1 + texts))
+
+
+@leaf
+def count_terms(frequency: Array, statement: Any) -> None:
+    for k in range(statement["size"]):
+        row = frequency[_bucket(statement["term"][k])]
+        _set_count(row, row["texts"] + 1)
+    _set_count(frequency[BUCKETS], frequency[BUCKETS]["texts"] + 1)
+    if frequency[BUCKETS]["texts"] >= _HALVING_TEXTS:
+        for k in range(BUCKETS + 1):
+            _set_count(frequency[k], frequency[k]["texts"] / 2)
+
+
+@leaf
+def rarity(frequency: Array, term: Any, least_log: Any) -> Any:
+    """Inverse document frequency, as if the stream had at least exp(`least_log`) texts."""
+    return max(max(frequency[BUCKETS]["log"], least_log) - frequency[_bucket(term)]["log"], np.float32(0))
+
+
+@leaf
+def post_claim(postings: Array, statement: Any, claim: int) -> None:
+    """Put the claim first under each of the statement's terms. The least recent claim drops out."""
+    for k in range(statement["size"]):
+        bucket, carried = _bucket(statement["term"][k]), np.int32(claim + 1)
+        for p in range(POSTINGS):
+            carried, postings[bucket, p] = postings[bucket, p], carried
+            if carried == claim + 1:
+                break
+
+
+@leaf
+def vote(index: Index, term: Any, weight: Any, voters: int) -> int:
+    """Give `weight` to each claim listed under the term. Returns the new length of `voted`."""
+    bucket = _bucket(term)
+    for p in range(POSTINGS):
+        entry = index.postings[bucket, p]
+        if entry:
+            b = entry & (_BALLOTS - 1)
+            while index.ballots[b]["entry"] != entry and index.ballots[b]["entry"]:
+                b = (b + 1) & (_BALLOTS - 1)
+            if not index.ballots[b]["entry"]:
+                index.ballots[b]["entry"], index.ballots[b]["votes"] = entry, 0
+                index.voted[voters] = b
+                voters += 1
+            index.ballots[b]["votes"] += weight
+    return voters
+
+
+@leaf
+def renumber(postings: Array, new_claim: Array) -> None:
+    """Follow a compaction. A freed claim leaves a hole, so that the order of eviction does not change."""
+    for bucket in range(BUCKETS):
+        for p in range(POSTINGS):
+            if postings[bucket, p]:
+                postings[bucket, p] = new_claim[postings[bucket, p] - 1] + 1

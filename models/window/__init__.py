@@ -1,0 +1,1 @@
+"""The sliding window of one theme: its posts, claims and sources."""

@@ -1,0 +1,44 @@
+"""Analyse files of posts as the service would, without Kafka.
+
+Writes scores, assignments, claims, sources, alerts and rejected records as NAME.jsonl, and report.html.
+
+  claimstream run posts.jsonl.gz --out results --keywords flood,#riverwatch
+"""
+
+import argparse
+import gc
+import sys
+from pathlib import Path
+
+from streams import settings
+from streams.analysis.settings import AnalysisSettings
+from streams.files.posts import PostFiles, add_input_arguments
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_arguments(parser)
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
+    parser.add_argument("--verdicts", metavar="CSV", help="people's verdicts, with the columns claim_id,verdict")
+    settings.add_flags(parser, AnalysisSettings)
+
+
+def main(args: argparse.Namespace) -> None:
+    gc.set_threshold(200_000)  # the analysis makes many short-lived tuples and hardly any cycles
+    from streams.file_run import analyse
+    from streams.files.tables import read_verdicts
+
+    chosen = settings.load(AnalysisSettings, args)
+    verdicts = read_verdicts(args.verdicts) if args.verdicts else []
+    files = PostFiles.from_args(args)
+    outcome = analyse(files, chosen, verdicts, args.out)
+    print(f"Read {files.summary}.", file=sys.stderr)
+    if files.summary.rejected:
+        print(f"The rejected records and their causes are in {args.out / 'rejected.jsonl'}.", file=sys.stderr)
+    if unmatched := outcome.unmatched_verdicts:
+        print(
+            f"{len(unmatched):,} of the verdicts name no claim of this run, such as {unmatched[0]!r}.", file=sys.stderr
+        )
+    print(
+        f"Found {outcome.claims:,} claims from {outcome.sources:,} sources: see {args.out / 'report.html'}",
+        file=sys.stderr,
+    )

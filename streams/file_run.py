@@ -1,0 +1,98 @@
+"""`claimstream run`: files in, a folder of results out."""
+
+import base64
+import heapq
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from itertools import islice
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from streams.analysis.claim_ids import claim_key
+from streams.analysis.claims import ClaimsStage
+from streams.analysis.refresh import Refresh
+from streams.analysis.replay import replay
+from streams.analysis.scores import ScoresStage
+from streams.analysis.settings import AnalysisSettings
+from streams.desk.report import write_report
+from streams.files.posts import PostFiles
+from streams.formats import Rejected
+from streams.model_files import load_model
+from streams.record_file import RecordFile
+from streams.records import SCHEMA, Alert, Claim, Source, Verdict
+
+OUTPUTS = ("scores", "assignments", "claims", "sources", "alerts", "rejected")
+_HELD = 100_000  # claims, and sources, held for the report; it shows far fewer
+
+R = TypeVar("R", Claim, Source)
+
+
+class _Foremost(Generic[R]):
+    """The latest record of each key, cut back to the foremost whenever there are too many."""
+
+    def __init__(self, file: RecordFile, rank: Callable[[R], Any]) -> None:
+        self._file = file
+        self._rank: Callable[[R], Any] = rank
+        self._latest: dict[str, R | None] = {}
+
+    def write(self, keyed: Iterable[tuple[str, R | None]]) -> None:
+        rest = iter(keyed)
+        while chunk := list(islice(rest, 4096)):
+            self._file.write(chunk)
+            self._latest.update(chunk)
+            if len(self._latest) > _HELD:
+                held = [item for item in self._latest.items() if item[1]]
+                self._latest = dict(heapq.nlargest(_HELD // 20, held, key=lambda item: item[1] and self._rank(item[1])))
+
+    def records(self) -> list[R]:
+        return list(filter(None, self._latest.values()))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    claims: int  # not counting those merged into others
+    sources: int
+    foremost: list[Claim]
+    unmatched_verdicts: list[str]  # ids that no claim has
+
+
+def analyse(files: PostFiles, settings: AnalysisSettings, verdicts: Sequence[Verdict], folder: Path) -> Outcome:
+    """Write NAME.jsonl for each of `OUTPUTS`, and report.html."""
+    scores_stage, claims_stage = ScoresStage(load_model(settings.model), settings.window_ms), ClaimsStage(settings)
+    for verdict in verdicts:
+        claims_stage.apply_verdict(verdict)
+    unmatched = {claim_key(verdict.claim_id) or verdict.claim_id: verdict.claim_id for verdict in verdicts}
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        out = {name: stack.enter_context(closing(RecordFile(folder / f"{name}.jsonl"))) for name in OUTPUTS}
+        claims: _Foremost[Claim] = _Foremost(out["claims"], lambda c: (bool(c.verdict), c.posts * c.relevance))
+        sources: _Foremost[Source] = _Foremost(out["sources"], attrgetter("track_record"))
+        alerts: list[Alert] = []
+        merged: set[int] = set()
+
+        def reject(record: Rejected) -> None:
+            place = {"file": record.file, "line": record.line, "base64": base64.b64encode(record.original).decode()}
+            out["rejected"].append({"reason": record.reason, **place, "schema": SCHEMA})
+
+        for item in replay(files.batches(on_rejected=reject), claims_stage, scores_stage):
+            if isinstance(item, Refresh):
+                claims.write(item.claims())
+                sources.write(item.sources())
+                out["alerts"].write([(alert.alert_id, alert) for alert in item.alerts])
+                alerts += item.alerts
+                heads = item.assessment.heads
+                merged.update(heads["key"][(heads["merged_into"] >= 0) & item.assessment.beliefs["published"]].tolist())
+                for key in heads["key"].tolist() if unmatched else ():
+                    unmatched.pop(key, None)
+            else:
+                out["scores"].write(item.scores)
+                out["assignments"].write(item.assignments)
+        for file in out.values():
+            file.finish()
+    outcome = Outcome(
+        out["claims"].records - len(merged), out["sources"].records, claims.records(), [*unmatched.values()]
+    )
+    write_report(folder / "report.html", outcome.foremost, sources.records(), alerts, verdicts)
+    return outcome
