@@ -21,7 +21,7 @@ _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {b"\x1f\x8b": gzip.open, b"BZh9"
 
 
 def display_name(path: Path) -> str:
-    return "standard input" if str(path) == "-" else str(path)
+    return "standard input" if str(path) == "-" else str(path).encode(errors="replace").decode()
 
 
 @contextmanager

@@ -1,60 +1,212 @@
 """Files of posts, read as they stand or in time order."""
 
 import argparse
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import io
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
+from models.errors import InputError
 from models.post import Post
-from streams.files import framing
-from streams.files.opening import CHUNK_BYTES, open_bytes
+from streams.files import archive, framing
+from streams.files.layout import find_layout
+from streams.files.opening import CHUNK_BYTES, DAMAGED, display_name, open_bytes
 from streams.files.ordering import TimeOrder
+from streams.files.post_rows import COLUMNS, PostRows
 from streams.formats import Rejected, read_message
+from streams.formats.dates import DateOrder
+from streams.progress import progress
+
+Records = list[Post | Rejected]
+_FRAMING = {"lines": framing.lines, "values": framing.values, "archive": framing.values, "events": framing.events}
 
 
 @dataclass
 class Summary:
-    """What became of the records read so far. Each post of a page is one record."""
+    """What became of the records read so far. Each post of a page is one record, and so is a blank line."""
 
     accepted: int = 0
     deletes: int = 0
     ignored: int = 0
     rejected: int = 0
+    first_rejected: Rejected | None = field(default=None, compare=False)
+
+    @property
+    def records(self) -> int:
+        return self.accepted + self.deletes + self.ignored + self.rejected
+
+    def count(self, records: Records) -> None:
+        rejected = [record for record in records if type(record) is Rejected]
+        deletes = len([record for record in records if type(record) is Post and record.deleted])
+        self.accepted += len(records) - len(rejected) - deletes
+        self.deletes += deletes
+        self.rejected += len(rejected)
+        self.first_rejected = self.first_rejected or next(iter(rejected), None)
 
     def __str__(self) -> str:
+        def some(count: int, noun: str) -> str:
+            return f"{count:,} {noun}{'s' * (count != 1)}"
+
         return (
-            f"{self.accepted:,} posts, {self.deletes:,} deletes, {self.ignored:,} ignored, {self.rejected:,} rejected"
-        )
+            f"{some(self.records, 'record')}: {some(self.accepted, 'post')} accepted, {some(self.deletes, 'delete')}, "
+            f"{self.ignored:,} ignored, {self.rejected:,} rejected"
+        ) + (f" (first: {self.first_rejected})" if self.first_rejected else "")
+
+
+def _mapping(text: str) -> tuple[str, str]:
+    column, _, name = text.partition("=")
+    if column not in COLUMNS or not name:
+        raise argparse.ArgumentTypeError(f"expected FIELD=NAME, where FIELD is one of {', '.join(COLUMNS)}")
+    return column, name
 
 
 def add_input_arguments(parser: argparse.ArgumentParser, required: bool = True) -> None:
-    parser.add_argument("files", nargs="+" if required else "*", metavar="FILE", help="posts; - is standard input")
+    """Add FILE..., and the flags that say how to read a CSV file."""
+    parser.add_argument(
+        "files",
+        nargs="+" if required else "*",
+        metavar="FILE",
+        help="posts as JSON or CSV, perhaps compressed, or an unpacked Twitter archive; - is standard input",
+    )
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        type=_mapping,
+        metavar="FIELD=NAME",
+        help="the CSV column that holds a field, such as text=Body, id=Key, created_at=When or author_id=Who",
+    )
+    parser.add_argument("--date-order", choices=("dmy", "mdy"), help="how to read a CSV date such as 01/02/2024")
 
 
 class PostFiles:
-    def __init__(self, paths: Sequence[Path | str], columns: Mapping[str, str] | None = None) -> None:
-        self.paths = [Path(path) for path in paths]
+    """Posts from files in any supported format. Raises InputError or OSError at once for a file that is not there."""
+
+    def __init__(
+        self, paths: Sequence[Path | str], columns: Mapping[str, str] | None = None, date_order: DateOrder | None = None
+    ) -> None:
+        given = [Path(path) for path in paths]
+        self.paths = [file for path in given for file in (archive.tweet_files(path) if path.is_dir() else [path])]
         self.summary = Summary()
+        self._sizes = [0 if str(path) == "-" else path.stat().st_size for path in self.paths]
+        self._columns, self._date_order = columns or {}, date_order
+        self._notices = False  # whether the current file has had a record that is neither blank nor rejected
 
     @classmethod
     def from_args(cls, args: argparse.Namespace) -> "PostFiles":
-        return cls(args.files)
+        return cls(args.files, dict(args.column), args.date_order)
 
     def batches(
         self, size: int = 4096, on_rejected: Callable[[Rejected], object] | None = None
     ) -> Iterator[list[Post]]:
-        self.summary = Summary()
+        """Every post and delete in `TimeOrder`. All the input is read before the first batch."""
         with closing(TimeOrder()) as order:
-            for path in self.paths:
-                with open_bytes(path) as (content, _):
-                    for frames in framing.lines(iter(lambda: content.read1(CHUNK_BYTES), b"")):
-                        records = list(chain.from_iterable(map(read_message, frames.messages)))
-                        posts = [record for record in records if type(record) is Post]
-                        self.summary.accepted += len(posts)
-                        self.summary.rejected += len(records) - len(posts)
-                        order.add(posts)
-            for piece in order.drain():
-                for start in range(0, len(piece), size):
-                    yield piece[start : start + size]
+            with progress("Reading", sum(self._sizes) or None) as advance:
+                rejected = 0
+                for records in self.records(advance):
+                    if self.summary.rejected == rejected:
+                        order.add(records)  # type: ignore[arg-type]
+                        continue
+                    rejected = self.summary.rejected
+                    order.add([record for record in records if isinstance(record, Post)])
+                    for record in records:
+                        if on_rejected and isinstance(record, Rejected):
+                            on_rejected(record)
+            with progress("Posts", self.summary.accepted + self.summary.deletes) as advance:
+                for batch in _in_batches(order.drain(), size):
+                    yield batch
+                    advance(len(batch))
+
+    def records(self, advance: Callable[[float], None] = lambda _: None) -> Iterator[Records]:
+        """Records in the files' own order, as soon as they arrive. `advance` is told of the bytes read.
+
+        At the end, raises InputError if every record of some file was rejected.
+        """
+        self.summary = Summary()
+        refusals = []
+        for path in self.paths:
+            first: Rejected | None = None
+            readable = self._notices = False
+            for records in self._file_records(path, advance):
+                rejected = self.summary.rejected
+                self.summary.count(records)
+                readable = readable or len(records) > self.summary.rejected - rejected
+                if records and not readable and first is None and isinstance(records[0], Rejected):
+                    first = records[0]
+                yield records
+            if first and not (readable or self._notices):
+                refusals.append(f"every record was rejected in {first}")
+        if refusals:
+            raise InputError(refusals[0] + (f" (and so for {len(refusals) - 1} more files)" if refusals[1:] else ""))
+
+    def _file_records(self, path: Path, advance: Callable[[float], None]) -> Iterator[Records]:
+        file = display_name(path)
+        damage: list[Exception] = []
+        with open_bytes(path) as (content, position):
+            layout, chunks = find_layout(path, _chunks(content, position, advance, damage))
+            if layout == "table":
+                for rows in PostRows(chunks, file, self._columns, self._date_order):
+                    self.summary.ignored += rows.count(None)
+                    yield [row for row in rows if row is not None]
+            elif layout == "archive" and path.name == archive.ACCOUNT_FILE:
+                self.summary.ignored += 1
+            else:
+                account = archive.account_beside(path) if layout == "archive" and str(path) != "-" else None
+                for frames in _FRAMING[layout](chunks):
+                    records = self._read_frames(frames, file, split=layout == "lines")
+                    for post in records if account else ():
+                        if account and isinstance(post, Post) and post.author_id is None:
+                            post.author_id, post.author_name = account.account_id or None, account.username
+                    yield records
+        if damage:
+            yield [Rejected(f"the rest of the file is cut off or damaged: {damage[0]}", file=file)]
+
+    def _read_frames(self, frames: framing.Frames, file: str, split: bool) -> Records:
+        outcomes = list(map(read_message, frames.messages))
+        records = list(chain.from_iterable(outcomes))
+        if all(outcomes) and Rejected not in set(map(type, records)):
+            return records
+        records = []
+        for outcome, message, line in zip(outcomes, *frames, strict=True):
+            if not outcome:
+                self.summary.ignored += 1
+                self._notices = self._notices or bool(message.strip())
+            elif split and isinstance(outcome[0], Rejected) and (pieces := _objects_in(message)):
+                records += self._read_frames(framing.Frames(pieces, [line] * len(pieces)), file, split=False)
+            else:
+                original = message.rstrip(b"\r\n")
+                records += [r if isinstance(r, Post) else Rejected(r.reason, original, file, line) for r in outcome]
+        return records
+
+
+def _objects_in(line: bytes) -> list[bytes]:
+    """The pieces of a line that starts with a whole object and goes on: a comma, or more objects. Otherwise none."""
+    pieces = [piece for frames in framing.values([line]) for piece in frames.messages]
+    return pieces if pieces and pieces[0].endswith(b"}") and pieces[0] != line.strip() else []
+
+
+def _chunks(
+    content: io.BufferedIOBase, position: Callable[[], int], advance: Callable[[float], None], damage: list[Exception]
+) -> Iterator[bytes]:
+    """Whatever has arrived, up to the end or to damage in a compressed file, which is noted."""
+    done = 0
+    try:
+        while chunk := content.read1(CHUNK_BYTES):
+            before, done = done, position()
+            advance(done - before)
+            yield chunk
+    except DAMAGED as error:
+        damage.append(error)
+
+
+def _in_batches(pieces: Iterable[list[Post]], size: int) -> Iterator[list[Post]]:
+    held: list[Post] = []
+    for piece in pieces:
+        held += piece
+        whole = len(held) - len(held) % size
+        yield from (held[start : start + size] for start in range(0, whole, size))
+        del held[:whole]
+    if held:
+        yield held

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from models.errors import InputError
 from streams.files.opening import DAMAGED, display_name, open_bytes
-from streams.formats.fields import identifier
+from streams.formats.fields import YES_NO, cell_id
 from streams.formats.rejection import Unreadable, shown
 from streams.records import Verdict
 
@@ -22,14 +22,9 @@ SEPARATORS = ",\t;|"
 HEADER_WITHIN = 30
 """The header must be among this many first lines."""
 
-YES_NO = {
-    **dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y", "wahr", "vrai", "verdadero"), True),
-    **dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n", "falsch", "faux", "falso"), False),
-}
 _LABELS = YES_NO | {"credible": True, "real": True, "not credible": False, "fake": False}
 _VERDICTS = {word: str(yes).lower() for word, yes in YES_NO.items()}
 _VERDICTS |= {"confirmed": "true", "refuted": "false", "withdrawn": "withdrawn"}
-_EXCEL_TEXT = re.compile(r'="(.*)"|\'(\d+)')
 
 
 def plain(name: str) -> str:
@@ -72,15 +67,6 @@ def find_header(lines: Iterator[str], file: str, required: Aliases, optional: Al
     raise InputError(f"{file} has no column named {' or '.join(nearest[3])}; found {found_names}")
 
 
-def unwrap_id(cell: str) -> str:
-    """An id, less the wrapping that keeps a spreadsheet from rounding it. Raises Unreadable if it was rounded."""
-    if cell.isdigit():
-        return cell
-    if match := _EXCEL_TEXT.fullmatch(cell):
-        cell = match[1] or match[2] or ""
-    return identifier(cell) or ""
-
-
 @dataclass(frozen=True)
 class Table:
     """The columns that were found, as stripped strings. `table["name"]` is one of them."""
@@ -106,7 +92,7 @@ class Table:
         cells, mended = self.columns[column], {}
         for cell in [cell for cell in dict.fromkeys(cells) if not cell.isdigit()]:
             try:
-                mended[cell] = unwrap_id(cell)
+                mended[cell] = cell_id(cell)
             except Unreadable as error:
                 raise self.error(cells.index(cell), str(error)) from None
             if not mended[cell]:
@@ -131,7 +117,7 @@ def read_table(path: Path | str, required: Aliases, optional: Aliases | None = N
     """Read columns, each known by its own name and its aliases. Skips empty rows. Raises InputError."""
     file = display_name(Path(path))
     with open_bytes(Path(path)) as (content, _):
-        text = io.TextIOWrapper(content, "utf-8-sig", newline="")  # type: ignore[type-var]
+        text = io.TextIOWrapper(content, "utf-8-sig", newline="")
         try:
             header = find_header(text, file, _with_own_names(required), _with_own_names(optional or {}))
             return _read_rows(text, header, file)

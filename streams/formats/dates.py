@@ -8,10 +8,11 @@ from streams.formats.rejection import Unreadable, shown
 
 DateOrder = Literal["dmy", "mdy"]
 
+DAY_MS = 86_400_000
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
 _FIRST_MS, _LAST_MS = -62_135_596_800_000, 253_402_300_799_999  # the years 1 to 9999
-_SNOWFLAKE_EPOCH_MS = 1_288_834_974_657
+SNOWFLAKE_EPOCH_MS = 1_288_834_974_657
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH = {name[:length]: n for n, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)}
@@ -39,7 +40,7 @@ def twitter_ms(text: str) -> int | None:
     except KeyError:
         ms = time_ms(text)
         if ms is not None and _TWITTER.fullmatch(text):
-            clock = _clock_ms[text[11:19]] = ms % 86_400_000
+            clock = _clock_ms[text[11:19]] = ms % DAY_MS
             _day_ms[text[4:11] + text[19:]] = ms - clock
         return ms
 
@@ -72,19 +73,19 @@ def time_ms(value: object, order: DateOrder | None = None) -> int | None:
     raise Unreadable(f"cannot read the time {shown(value)}: write it as 2024-03-05T14:00:00Z")
 
 
-def account_ms(value: object) -> int | None:
+def account_ms(value: object, order: DateOrder | None = None) -> int | None:
     """When an account was made. A date that cannot be read is unknown, as is 1970, which scrapers write for that."""
     try:
-        ms = time_ms(value)
+        ms = time_ms(value, order)
     except Unreadable:
         return None
-    return ms if ms is not None and ms >= 86_400_000 else None
+    return ms if ms is not None and ms >= DAY_MS else None
 
 
 def snowflake_ms(tweet_id: str) -> int | None:
     """The time inside a tweet's id. Ids from before November 2010 are shorter and hold none."""
     if 15 <= len(tweet_id) <= 19 and tweet_id.isdecimal():
-        return (int(tweet_id) >> 22) + _SNOWFLAKE_EPOCH_MS
+        return (int(tweet_id) >> 22) + SNOWFLAKE_EPOCH_MS
     return None
 
 

@@ -5,12 +5,13 @@ import unicodedata
 from functools import cache
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, Raw
 
 from models.post import Post
 from streams.formats.rejection import Unreadable, shown
 
 MAX_MESSAGE_BYTES = 16 * 2**20
+MAX_PAGE = 10_000
 MAX_TEXT = 32_768
 MAX_NAME = 512
 MAX_LINK = 4096
@@ -22,8 +23,15 @@ Link = Annotated[str, Meta(max_length=MAX_LINK)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 FEW = Meta(max_length=MAX_ITEMS)
 
+YES_NO = {
+    **dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y", "wahr", "vrai", "verdadero"), True),
+    **dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n", "falsch", "faux", "falso"), False),
+}
+
+_EXCEL_TEXT = re.compile(r'="(.*)"|\'(\d+)')
 _FLOAT = re.compile(r"\d[.,]\d+[eE]\+?\d\d?|\d[eE]\+\d\d?|\d{16,}\.0+")
 _MANUAL_REPOST = re.compile(r"RT @(\w{1,50}): ?")
+_MEDIA_LINK = re.compile(r"https?://(?:twitter|x)\.com/\w+/status/\d+/(?:photo|video)/")
 _LINK = re.compile(r"https?://[^\s<>\"…]{1,4000}(?<![.,;:!?)'])")
 
 
@@ -56,9 +64,30 @@ def post_id(value: object) -> str:
     raise Unreadable("the post has no id")
 
 
+def cell_id(cell: str) -> str:
+    """An id, less the wrapping that keeps a spreadsheet from rounding it. Raises Unreadable if it was rounded."""
+    if cell.isdigit():
+        return cell
+    if match := _EXCEL_TEXT.fullmatch(cell):
+        cell = match[1] or match[2] or ""
+    return identifier(cell) or ""
+
+
+def within_limit(text: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise Unreadable(f"the text is longer than the limit of {MAX_TEXT:,} characters")
+    return text
+
+
+def page(items: list[Raw]) -> list[Raw]:
+    if len(items) > MAX_PAGE:
+        raise Unreadable(f"the message has more than the limit of {MAX_PAGE:,} records")
+    return items
+
+
 def earlier_versions(history: list[str], own: str) -> tuple[str, ...]:
     """X lists every version of a post, oldest first, and an old version lists the newer ones too."""
-    return tuple(history[: history.index(own)]) if own in history else ()
+    return tuple(filter(None, history[: history.index(own)])) if own in history else ()
 
 
 def unescape(text: str) -> str:
@@ -86,6 +115,15 @@ def hashtags_in(text: str) -> tuple[str, ...]:
 
 def links_in(text: str) -> tuple[str, ...]:
     return tuple(_LINK.findall(text)[:MAX_ITEMS]) if "://" in text else ()
+
+
+def is_media_link(link: str) -> bool:
+    return _MEDIA_LINK.match(link) is not None
+
+
+def default_image(address: str | None) -> bool | None:
+    """Whether the address of a Twitter account's picture is that of the default one."""
+    return "/default_profile_images/" in address if address else None
 
 
 def unwrap_manual_repost(post: Post) -> Post:

@@ -1,19 +1,116 @@
 """Tell which format a message is in, and read it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from msgspec import MsgspecError
+from msgspec import Raw
 
 from models.post import Post
-from streams.formats import native, twitter_v1
-from streams.formats.rejection import Rejected, Unreadable
+from streams.formats import connect, jetstream, mastodon, native, scrapers, twitter_v1, x_v2
+from streams.formats.fields import MAX_MESSAGE_BYTES, page
+from streams.formats.rejection import FAULTS, Rejected, Unreadable, rejection, shown
+from streams.formats.shapes import NUL_ESCAPE, Shape, without_bad_escapes
+
+Records = Sequence[Post | Rejected]
+Reader = Callable[[bytes], Records]
+
+MAX_WRAPPERS = 3
+"""How deep posts may lie in lists, pages and envelopes."""
+
+_READER_BY_START: dict[bytes, Reader] = {
+    b'{"data"': x_v2.read_envelope,
+    b'{"did":': jetstream.read_event,
+    b'{"$type': jetstream.read_event,
+    b'{"id_st': twitter_v1.read_tweet,
+    b'{"type"': native.read_written,
+}
+_WRAPPERS = ("payload", "tweet", "statuses", "results", "tweets", "posts", "data")
+_NOTICES = twitter_v1.NOTICES | x_v2.NOTICES
+_PADDING = b" \t\r\n\0\xef\xbb\xbf"
+_FIELDS, _LIST = Shape(dict[str, Raw]), Shape(list[Raw])
 
 
-def read_message(value: bytes | None, key: bytes | None = None) -> Sequence[Post | Rejected]:
-    """Read one Kafka message or line of a file. Returns nothing for a keep-alive or a notice. Never raises."""
-    if not value or value.isspace():
-        return ()
+def read_message(value: bytes | None, key: bytes | None = None) -> Records:
+    """Read one Kafka message or line of a file. Returns nothing for a keep-alive or a notice. Never raises.
+
+    The result depends on the message alone, never on those before it.
+
+    >>> read_message(b'{"id": 7, "text": "Bridge shut #Flood"}')[0].hashtags
+    ('flood',)
+    """
+    if value is None:
+        return connect.read_deletion(key)
+    if len(value) > MAX_MESSAGE_BYTES:
+        return (Rejected(f"the message is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB"),)
+    if NUL_ESCAPE in value:
+        value = without_bad_escapes(value)
+    # The common formats give themselves away without being decoded. A reader raises if the guess was wrong.
+    reader = _READER_BY_START.get(value[:7])
+    if reader is None:
+        if b'"id_str"' in value:
+            reader = twitter_v1.read_tweet
+        elif b'"edit_history_' in value or b'"__twarc"' in value:
+            reader = x_v2.read_flattened
+    if reader is not None:
+        try:
+            return reader(value)
+        except FAULTS:
+            pass
+    return _read_by_fields(value, key, 0)
+
+
+def _read_by_fields(value: bytes, key: bytes | None, depth: int) -> Records:
+    value = value.lstrip(_PADDING)
     try:
-        return twitter_v1.read_tweet(value) if b'"id_str"' in value else native.read_native(value)
-    except (MsgspecError, Unreadable, ValueError, RecursionError) as error:
-        return (Rejected(str(error)),)
+        if not value or (value.rstrip() == b"null" and key):
+            return connect.read_deletion(key)
+        if depth > MAX_WRAPPERS:
+            raise Unreadable(f"the posts are nested in more than {MAX_WRAPPERS} lists or envelopes")
+        if value.startswith(b"["):
+            items = page(_LIST.decode(value))
+            return [record for item in items for record in _read_by_fields(bytes(item), None, depth + 1)]
+        if not value.startswith(b"{"):
+            raise Unreadable(f"not a JSON object: {shown(value[:80].decode(errors='replace').strip())}")
+        fields = _FIELDS.decode(value)
+        if reader := _reader_for(fields):
+            return reader(value)
+        for name in _WRAPPERS:
+            if name in fields:
+                return _read_by_fields(bytes(fields[name]), key, depth + 1)
+        if "text" in fields:
+            raise Unreadable("the post has no id")
+        if not _NOTICES.isdisjoint(fields):
+            return ()
+        raise Unreadable(f"not a known format: it has no id and no text, only {shown(list(fields)[:8])}")
+    except FAULTS as error:
+        return (rejection(error),)
+
+
+def _reader_for(fields: Mapping[str, Raw]) -> Reader | None:
+    def holds_object(name: str) -> bool:
+        return name in fields and bytes(fields[name]).startswith(b"{")
+
+    if "id" in fields or "id_str" in fields:
+        if "rawContent" in fields or ("content" in fields and "date" in fields):
+            return scrapers.read_scraped
+        if ("content" in fields and "account" in fields) or "reblog" in fields:
+            return mastodon.read_status
+        if "action" in fields and "text" not in fields:
+            return x_v2.read_batch_compliance
+        if not twitter_v1.MARKS.isdisjoint(fields) or holds_object("user"):
+            return twitter_v1.read_tweet
+        if not x_v2.POST_MARKS.isdisjoint(fields) or holds_object("author"):
+            return x_v2.read_flattened
+        if "entities" in fields:
+            return x_v2.read_flattened if "author_id" in fields else twitter_v1.read_tweet
+        return native.read_native
+    if "data" in fields and b'"id_str"' not in bytes(fields["data"]):
+        return x_v2.read_envelope
+    if "Id" in fields:
+        return connect.read_status
+    if "StatusId" in fields:
+        return connect.read_deletion
+    if "did" in fields or "$type" in fields:
+        return jetstream.read_event
+    if "event" in fields and "text" not in fields:
+        return mastodon.read_event
+    return twitter_v1.read_delete if "delete" in fields else None

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from msgspec import Struct
-from msgspec.json import Decoder, Encoder
+from msgspec.json import Encoder
 from msgspec.structs import astuple
 
 from models.post import Post, Profile
@@ -22,6 +22,7 @@ from streams.formats.fields import (
     unwrap_manual_repost,
 )
 from streams.formats.rejection import Unreadable
+from streams.formats.shapes import Shape
 
 SCHEMA = 1
 
@@ -75,6 +76,10 @@ class Received(Details, gc=False):
     reply_to: Any = None
     # Other names that people reach for.
     author: Any = None
+    user_id: Any = None
+    user: Any = None
+    username: Name | None = None
+    date: Any = None
     time: Any = None
     timestamp: Any = None
 
@@ -93,14 +98,23 @@ class Written(Details, gc=False):
     reply_to: str | None
 
 
-_decode = Decoder(Received, strict=False).decode
+_RECEIVED = Shape(Received)
 _encode = Encoder().encode
 
 
+def read_written(value: bytes) -> tuple[Post]:
+    """Read a record only if `write_native` could have written it."""
+    if not value.startswith((b'{"type":"post","schema":', b'{"type":"delete","schema":')):
+        raise Unreadable("not a native record")
+    return read_native(value)
+
+
 def read_native(value: bytes) -> tuple[Post]:
-    record = _decode(value)
+    record = _RECEIVED.decode(value)
     own, text = post_id(record.id), record.text
-    author = identifier(record.author if record.author_id is None else record.author_id) or record.author_name
+    author = identifier(record.author_id) or identifier(record.user_id) or identifier(record.author or record.user)
+    name = record.author_name or record.username
+    author = author or name or None
     if record.type == "delete":
         return (Post(own, author_id=author, deleted=True),)
     repost_of = identifier(record.repost_of)
@@ -113,9 +127,9 @@ def read_native(value: bytes) -> tuple[Post]:
         own,
         text,
         author,
-        record.author_name,
-        time_ms(record.created_at or record.time or record.timestamp),
-        record.profile and _profile(record.profile),
+        name,
+        time_ms(record.created_at or record.timestamp or record.date or record.time),
+        _profile(record.profile),
         record.lang,
         hashtags_in(text) if tags is None else tuple([tag.removeprefix("#").lower() for tag in tags]) if tags else (),
         links_in(text) if record.urls is None else record.urls,
@@ -126,7 +140,7 @@ def read_native(value: bytes) -> tuple[Post]:
         repost_of,
         identifier(record.original_author_id),
         record.original_author_name,
-        record.original_profile and _profile(record.original_profile),
+        _profile(record.original_profile),
         tuple(map(post_id, record.replaces)) if record.replaces else (),
         time_ms(record.edited_at),
         record.rule_tags,
@@ -134,7 +148,9 @@ def read_native(value: bytes) -> tuple[Post]:
     return (unwrap_manual_repost(post) if record.is_repost is None else post,)
 
 
-def _profile(record: NativeProfile) -> Profile:
+def _profile(record: NativeProfile | None) -> Profile | None:
+    if record is None:
+        return None
     profile = Profile(*astuple(record))
     profile.created_ms = account_ms(record.created_at)
     return profile

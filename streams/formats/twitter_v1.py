@@ -1,9 +1,8 @@
-"""Twitter API v1.1: tweets, search pages, stream notices, and the tweets of a personal archive."""
+"""Twitter API v1.1: tweets, also as a personal archive holds them, and stream notices."""
 
 from typing import Annotated, Any
 
-from msgspec import UNSET, Struct, UnsetType
-from msgspec.json import Decoder
+from msgspec import UNSET, DecodeError, Struct, UnsetType
 
 from models.post import Post, Profile
 from streams.formats.dates import time_ms, twitter_ms
@@ -22,7 +21,9 @@ from streams.formats.fields import (
     unwrap_manual_repost,
 )
 from streams.formats.rejection import Unreadable
+from streams.formats.shapes import Shape
 
+MARKS = frozenset({"id_str", "full_text", "extended_tweet", "retweeted_status", "in_reply_to_status_id", "truncated"})
 NOTICES = frozenset(
     {"limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends", "friends_str"}
 )
@@ -110,13 +111,15 @@ class DeleteNotice(Struct):
     delete: Deletion
 
 
-_tweet = Decoder(Tweet, strict=False).decode
-_delete_notice = Decoder(DeleteNotice).decode
+_TWEET, _DELETE_NOTICE = Shape(Tweet), Shape(DeleteNotice)
 
 
 def read_tweet(value: bytes) -> tuple[Post]:
     # The busiest function of the input side: it avoids calls for the usual values.
-    tweet = _tweet(value)
+    try:
+        tweet = _TWEET.exact(value)
+    except DecodeError:
+        tweet = _TWEET.mend(value)
     own = tweet.id_str
     if type(own) is not str or not own.isdigit():
         own = post_id(own or tweet.id)
@@ -130,11 +133,9 @@ def read_tweet(value: bytes) -> tuple[Post]:
         text = content.full_text or content.text
         entities = content.entities
     if text is None:
-        text, entities = tweet.full_text or tweet.text, tweet.entities
-        if text is None:
-            if tweet.full_text is None and original is None:
-                raise Unreadable("the post has no text")
-            text = ""
+        if tweet.full_text is None and original is None:
+            raise Unreadable("the post has no text")
+        text, entities = tweet.full_text or tweet.text or "", tweet.entities
     if "&" in text:
         text = unescape(text)
 
@@ -207,7 +208,7 @@ def _profile(user: User) -> Profile:
 
 
 def read_delete(value: bytes) -> tuple[Post, ...]:
-    status = _delete_notice(value).delete.status
+    status = _DELETE_NOTICE.decode(value).delete.status
     if status is None:
         return ()
     return (Post(post_id(status.id_str or status.id), author_id=status.user_id_str, deleted=True),)

@@ -1,0 +1,42 @@
+"""Print what is read from files of posts, one JSON record a line: posts, deletes and rejected records.
+
+A summary goes to standard error. The posts and deletes are native records, so they are valid input themselves.
+
+    claimstream parse export.csv --column text=Body
+    tail -f stream.jsonl | claimstream parse -
+"""
+
+import argparse
+import sys
+from collections.abc import Iterable
+
+from msgspec.json import encode
+
+from models.post import Post
+from streams.files.posts import PostFiles, add_input_arguments
+from streams.formats import Rejected, write_native
+from streams.formats.native import SCHEMA
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_arguments(parser)
+    parser.add_argument("--sort", action="store_true", help="print in the order that run uses, not that of the files")
+
+
+def _line(record: Post | Rejected) -> bytes:
+    if isinstance(record, Post):
+        return write_native(record)
+    place = {"file": record.file, "line": record.line}
+    return encode({"type": "rejected", "schema": SCHEMA, "reason": record.reason} | place)
+
+
+def _print(records: Iterable[Post | Rejected]) -> None:
+    sys.stdout.buffer.write(b"\n".join([*map(_line, records), b""]))
+    sys.stdout.buffer.flush()
+
+
+def main(args: argparse.Namespace) -> None:
+    files = PostFiles.from_args(args)
+    for records in files.batches(on_rejected=lambda record: _print([record])) if args.sort else files.records():
+        _print(records)
+    print(files.summary, file=sys.stderr)

@@ -1,0 +1,136 @@
+"""A CSV file of posts, row by row, so that a bad row costs only itself."""
+
+import csv
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+
+from models.errors import InputError
+from models.post import Post
+from streams.files import framing
+from streams.files.tables import Header, find_header
+from streams.formats import table_row
+from streams.formats.dates import AmbiguousDate, DateOrder, order_of
+from streams.formats.fields import MAX_MESSAGE_BYTES
+from streams.formats.rejection import FAULTS, Rejected, rejection
+
+COLUMNS = (*table_row.REQUIRED, *table_row.OPTIONAL)
+MAX_ROW_LINES = 1000
+DATE_ORDER_WITHIN = 20_000
+"""How many rows are searched for a date that shows whether the day or the month is first."""
+
+Row = tuple[dict[str, str] | Rejected | None, bytes, int]
+"""The wanted cells, or why there are none, or None for an empty row; then the row's bytes and its first line."""
+
+
+class _Lines:
+    """Numbered lines, which remembers those of the current row so that they can be read again."""
+
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self._frames = framing.lines(chunks)
+        self.waiting: deque[tuple[bytes, int]] = deque()
+        self.taken: list[tuple[bytes, int]] = []
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        while not self.waiting:
+            self.waiting.extend(zip(*next(self._frames), strict=True))
+        line = self.waiting.popleft()
+        self.taken.append(line)
+        if len(self.taken) > MAX_ROW_LINES or len(line[0]) > MAX_MESSAGE_BYTES:
+            raise csv.Error("it is too long")
+        return _text(line[0])
+
+    def keep_only_first(self) -> None:
+        self.waiting.extendleft(reversed(self.taken[1:]))
+        del self.taken[1:]
+
+
+def _text(line: bytes) -> str:
+    return line.replace(b"\0", b"").decode(errors="replace")
+
+
+class PostRows:
+    """Raises InputError if the header lacks a column, or if the order of day and month cannot be told."""
+
+    def __init__(self, chunks: Iterable[bytes], file: str, columns: Mapping[str, str], order: DateOrder | None) -> None:
+        self._lines, self._file, self._order = _Lines(chunks), file, order
+        required = table_row.REQUIRED | {column: (name,) for column, name in columns.items()}
+        optional = {column: names for column, names in table_row.OPTIONAL.items() if column not in required}
+        try:
+            self._header: Header = find_header(self._lines, file, required, optional)
+        except InputError as error:
+            raise InputError(f"{error}. Map a column with, for example, --column text=NAME") from None
+        except csv.Error:
+            raise InputError(f"{file} is neither JSON nor CSV") from None
+        self._twarc = table_row.is_twarc(self._header.names)
+        self._reader = csv.reader(self._lines, delimiter=self._header.separator, skipinitialspace=True, strict=True)
+
+    def __iter__(self) -> Iterator[list[Post | Rejected | None]]:
+        """The rows that have arrived, each read; None for an empty one."""
+        rows: deque[Row] = deque()
+        records: list[Post | Rejected | None] = []
+        while row := (rows.popleft() if rows else self._next_row()):
+            try:
+                records.append(self._read(row))
+            except AmbiguousDate as error:
+                rows.appendleft(row)
+                self._find_date_order(rows, f"{self._file}, line {row[2]}: {error}")
+            if not (rows or self._lines.waiting) or len(records) >= 4096:
+                yield records
+                records = []
+        yield records
+
+    def _read(self, row: Row) -> Post | Rejected | None:
+        cells, original, line = row
+        if isinstance(cells, dict):
+            try:
+                original.decode()
+                self._order = self._order or order_of(cells.get("created_at", ""))
+                return table_row.read_row(cells, self._twarc, self._order)
+            except FAULTS as error:
+                if isinstance(error, AmbiguousDate) and self._order is None:
+                    raise
+                cells = rejection(error)
+        return cells and Rejected(cells.reason, original, self._file, line)
+
+    def _find_date_order(self, rows: deque[Row], problem: str) -> None:
+        while len(rows) < DATE_ORDER_WITHIN and (row := self._next_row()):
+            rows.append(row)
+            if isinstance(row[0], dict) and (order := order_of(row[0].get("created_at", ""))):
+                self._order = order
+                return
+        raise InputError(f"{problem}: give --date-order dmy or --date-order mdy")
+
+    def _next_row(self) -> Row | None:
+        lines, header = self._lines, self._header
+        lines.taken = []
+        cells: list[str] | None
+        try:
+            cells = next(self._reader)
+        except StopIteration:
+            return None
+        except csv.Error:
+            cells = None
+        if cells is None or (len(lines.taken) > 1 and len(cells) != len(header.names)):
+            # An open quote has swallowed the rows after it: give them back, and read its line alone.
+            lines.keep_only_first()
+            cells = self._loose_cells(_text(lines.taken[0][0]))
+        original, number = b"".join([line for line, _ in lines.taken]), lines.taken[0][1]
+        if cells is None:
+            return Rejected("the row is cut off, too long, or has a stray quote"), original, number
+        if cells == header.names or not "".join(cells).strip():
+            return None, original, number
+        needed = max(header.places.get(column, 0) for column in ("id", "text", "created_at"))
+        whole = len(cells) >= len(header.names) or (len(cells) > needed and original.endswith(b"\n"))
+        if not whole or "".join(cells[len(header.names) :]).strip():
+            return Rejected(f"the row has {len(cells)} cells and the header has {len(header.names)}"), original, number
+        cells += [""] * (len(header.names) - len(cells))
+        return {column: cells[place] for column, place in header.places.items()}, original, number
+
+    def _loose_cells(self, line: str) -> list[str] | None:
+        """Programs that do not quote at all leave a text's own quotes as they are."""
+        cells = line.rstrip("\r\n").split(self._header.separator)
+        unquoted = self._header.separator == "\t" or line.count('"') % 2 == 0
+        return cells if unquoted and len(cells) == len(self._header.names) and line.endswith("\n") else None

@@ -1,0 +1,79 @@
+"""Typed decoding that mends what collectors commonly break, and only when the plain decoding has failed."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from msgspec import DecodeError, Raw, ValidationError
+from msgspec.json import Decoder, encode
+
+from streams.formats.rejection import Unreadable
+
+T = TypeVar("T")
+
+NUL_ESCAPE = b"\\u0000"
+_ESCAPE = re.compile(rb"\\(?:\\|u0000|ud[89ab]\w\w\\ud[c-f]\w\w|ud[89a-f]\w\w)", re.IGNORECASE)
+_MENDING_BYTES = 4 * 2**20  # bounds the work spent on one message
+
+# A bad value in these places costs that value, not the post. Without its entities, a post's text is searched instead.
+_DISPENSABLE = re.compile(
+    r".*?\.(?:entities|facets|embed|lang|langs|language)\b"
+    r"|.*\.(?:[uU]ser|users\[\d+\]|author|account|profile|original_profile)(?:\.public_metrics)?\.(?![iI]d\b|id_str)\w+"
+)
+
+
+def without_bad_escapes(value: bytes) -> bytes:
+    """Drop escaped NULs, and replace each half of a surrogate pair that stands alone."""
+
+    def mended(match: re.Match[bytes]) -> bytes:
+        return match[0] if len(match[0]) != 6 else b"" if match[0] == NUL_ESCAPE else b"\\ufffd"
+
+    return _ESCAPE.sub(mended, value)
+
+
+def _lenient(value: bytes) -> Any:
+    """The standard library also takes NaN and raw control characters, which Python programs write."""
+    text = without_bad_escapes(value.replace(b"\0", b"")).decode("utf-8-sig")
+    try:
+        return json.loads(text, strict=False, parse_constant=lambda _: None)
+    except json.JSONDecodeError as error:
+        cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+        cause = "it is cut off" if cut else f"{error.msg.removesuffix(' at').lower()} at character {error.pos + 1}"
+        raise Unreadable(f"not valid JSON: {cause}") from None
+
+
+def _drop(tree: Any, path: str) -> bool:
+    *steps, last = [name or int(index) for name, index in re.findall(r"\.(\w+)|\[(\d+)\]", path)]
+    try:
+        for step in steps:
+            tree = tree[step]
+        del tree[last]
+    except (LookupError, TypeError):
+        return False
+    return True
+
+
+class Shape(Generic[T]):
+    """A message's expected type. Fields that it does not name are skipped unread; numbers may be strings."""
+
+    def __init__(self, kind: type[T]) -> None:
+        self.exact: Callable[[bytes | Raw], T] = Decoder(kind, strict=False).decode
+
+    def decode(self, value: bytes | Raw) -> T:
+        try:
+            return self.exact(value)
+        except DecodeError:
+            return self.mend(bytes(value))
+
+    def mend(self, value: bytes) -> T:
+        tree = _lenient(value)
+        attempts = min(32, 1 + _MENDING_BYTES // len(value))
+        while True:
+            try:
+                return self.exact(encode(tree))
+            except ValidationError as error:
+                place = _DISPENSABLE.match(str(error).partition(" - at `$")[2])
+                if not (attempts and place and _drop(tree, place[0])):
+                    raise
+                attempts -= 1
