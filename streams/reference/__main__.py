@@ -1,0 +1,12 @@
+"""`python -m streams.reference FOLDER`, which `make reference` runs."""
+
+import sys
+from pathlib import Path
+
+from streams.reference import generate
+
+if __name__ == "__main__":
+    for name, text in generate().items():
+        path = Path(sys.argv[1], name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
