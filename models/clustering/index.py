@@ -12,6 +12,9 @@ from models.compiled import Array, leaf
 BUCKETS = 1 << 18
 POSTINGS = 16  # one cache line
 _HALVING_TEXTS = 200_000  # at this many texts all counts are halved, so that weights follow the recent stream
+_LEAST_LOG = np.float32(
+    np.log(400)
+)  # weigh as if 400 texts were seen, or the first story's own words count for nothing
 _BALLOTS = 1024  # more than twice TERMS * POSTINGS
 
 _FREQUENCY = np.dtype([("texts", np.float32), ("log", np.float32)])
@@ -57,9 +60,9 @@ def count_terms(frequency: Array, statement: Any) -> None:
 
 
 @leaf
-def rarity(frequency: Array, term: Any, least_log: Any) -> Any:
-    """Inverse document frequency, as if the stream had at least exp(`least_log`) texts."""
-    return max(max(frequency[BUCKETS]["log"], least_log) - frequency[_bucket(term)]["log"], np.float32(0))
+def rarity(frequency: Array, term: Any) -> Any:
+    """Inverse document frequency."""
+    return max(max(frequency[BUCKETS]["log"], _LEAST_LOG) - frequency[_bucket(term)]["log"], np.float32(0.1))
 
 
 @leaf

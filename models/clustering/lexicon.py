@@ -9,8 +9,8 @@ from models.compiled import Array
 from models.keys import KeyTable
 from models.text.tokens import tokenise
 
-SKIP, NEGATES_NEXT, NEGATES_LAST, NUMERAL, SYNONYM, ANTONYM, TOLL = range(7)
-"""A TOLL is a synonym that a nearby number is taken to count."""
+SKIP, NEGATES_NEXT, NEGATES_LAST, NUMERAL, SYNONYM, ANTONYM, TOLL, ABOUT_TRUTH, PLACE = range(9)
+"""A TOLL is a synonym that a nearby number is taken to count. ABOUT_TRUTH is skipped, and uses up a negation."""
 
 _GRAMMAR = """
 a about above after again all almost already also am amid an and any anyone are around as at be because been before
@@ -30,8 +30,17 @@ che dei della di gli nel sono auf dem den der ein eine ist mit sich und von zu a
 """
 _FRAMING = """
 rt mt via breaking update updated updates news live latest developing alert urgent watch video photo photos pic pics
-report reports reported reportedly reporting say says said saying tell tells told according confirm confirms confirmed
-unconfirmed source sources official officials amp omg wow please pls read full story details urgente ultima hora عاجل
+report reports reported reportedly reporting say says said saying tell tells told according
+ source sources official officials amp omg wow please pls read full story details urgente ultima hora عاجل
+"""
+_ABOUT_TRUTH = """
+confirm confirms confirmed unconfirmed verified unverified true untrue false fake hoax rumour rumours rumor rumors
+debunked sure clear known cierto verdad falso falsa bulo rumores confirma confirmado vrai faux rumeur
+"""
+_PLACES = """
+street st road rd avenue ave lane drive way terrace boulevard highway bridge tunnel square park river dam hospital
+school university college station airport church hotel mall centre center county city town village district calle
+avenida puente rio plaza rue pont
 """
 _NEGATIONS = """
 no not never neither nor nobody none without isnt arent wasnt werent hasnt havent hadnt didnt doesnt dont wont cant
@@ -90,6 +99,7 @@ def lexicon() -> Lexicon:
         (_NEGATIONS, NEGATES_NEXT, "-"),
         (_TRAILING_NEGATIONS, NEGATES_LAST, "-"),
     ]
+    groups += [(_ABOUT_TRUTH, ABOUT_TRUTH, "-"), *((word, PLACE, word) for word in _PLACES.split())]
     groups += [(word, NUMERAL, str(n)) for row in _NUMERALS for n, word in enumerate(row.split(), 1)]
     groups += [(row, TOLL, row.split()[0]) for row in _TOLLS]
     groups += [(row, SYNONYM, row.split()[0]) for row in _SYNONYMS]

@@ -8,10 +8,11 @@ from models.clustering.index import Index, post_claim, rarity, vote
 from models.clustering.statements import (
     HASHTAG,
     LINK,
-    NUMBER,
+    NAME,
     TERMS,
     add_statement,
     contradicts,
+    is_central,
     numbers_differ,
     place_of,
 )
@@ -40,20 +41,16 @@ class Rules(NamedTuple):
     """How alike things must be. With `paper`, likeness is the Jaccard index against a claim's first post."""
 
     paper: bool = False
-    join: float = 0.35
-    merge: float = 0.5
-    least_log: float = 6.0  # see `rarity`
-    hashtag: float = 0.7  # weights by kind of term
-    link: float = 1.0
-    number: float = 1.0
-    fading_ms: float = 4 * 3_600_000.0
-    faded: float = 0.8  # what is left of likeness long after a claim's last post
-    x1: float = 0.0
-    x2: float = 0.0
-    x3: float = 0.0
+    join: float = 0.22
+    merge: float = 0.35
 
 
 PAPER_RULES = Rules(paper=True, join=0.5)
+
+_TAG_WEIGHT = np.float32(0.7)  # of a hashtag or a link: many stories share the first, and the second is often unique
+_FADING_MS = 3_600_000  # this long after a claim's last post, likeness to it is halfway to `_FADED` times itself
+_FADED = 0.5
+_NAME_TOLERANCE = 0.05  # a clash of names that weighs much less than this hardly matters
 
 
 class Clusters(NamedTuple):
@@ -100,12 +97,8 @@ def _is_open(head: Any, moment: Moment) -> Any:
 def _weight(frequency: Array, statement: Any, k: int, rules: Rules) -> Any:
     if rules.paper:
         return np.float32(1)
-    marks = statement["marks"][k]
-    kind = rules.hashtag if marks & HASHTAG else rules.link if marks & LINK else rules.number if marks & NUMBER else 1.0
-    r = rarity(frequency, statement["term"][k], np.float32(rules.least_log))
-    if rules.x1 > 0:
-        r = min(r, np.float32(rules.x1))
-    return np.float32(kind) * statement["count"][k] * (r + np.float32(rules.x2))
+    kind = _TAG_WEIGHT if statement["marks"][k] & (HASHTAG | LINK) else np.float32(1)
+    return kind * statement["count"][k] * rarity(frequency, statement["term"][k])
 
 
 @leaf
@@ -121,8 +114,15 @@ def _weigh(clusters: Clusters, statement: Any, rules: Rules) -> None:
 
 @leaf
 def _likeness(clusters: Clusters, statement: Any, centroid: Any, rules: Rules) -> float:
-    """The cosine, given `_weigh(statement)`. One shared word is never enough for a longer statement."""
+    """The cosine, given `_weigh(statement)`, cut down where each names a place or person that the other does not.
+
+    One shared word is never enough for a longer statement.
+    """
     dot, square, shared = 0.0, 1e-9, 0
+    ours = theirs = agreed = 0.0  # squared weight of the names that only one has, and of those that both have
+    for i in range(statement["size"]):
+        if statement["marks"][i] & NAME and is_central(statement, i):
+            ours += clusters.weights[i] ** 2 * (place_of(centroid, statement["term"][i]) < 0)
     for k in range(centroid["size"]):
         weight = _weight(clusters.index.frequency, centroid, k, rules)
         square += weight * weight
@@ -130,9 +130,16 @@ def _likeness(clusters: Clusters, statement: Any, centroid: Any, rules: Rules) -
         if i >= 0:
             dot += weight * clusters.weights[i]
             shared += 1
+            if (centroid["marks"][k] | statement["marks"][i]) & (NAME | LINK):
+                agreed += weight * clusters.weights[i]
+        elif centroid["marks"][k] & NAME and is_central(centroid, k):
+            theirs += weight * weight
     if rules.paper:
         return float(shared / (statement["size"] + centroid["size"] - shared))
-    return float(dot / np.sqrt(square)) if shared >= min(2, max(statement["size"], centroid["size"])) else 0.0
+    if shared < min(2, max(statement["size"], centroid["size"])):
+        return 0.0
+    clash = min(ours, theirs / square)
+    return float(dot / np.sqrt(square) * (1 - clash / (clash + agreed / np.sqrt(square) + _NAME_TOLERANCE)))
 
 
 @leaf
@@ -167,7 +174,7 @@ def best_claims(clusters: Clusters, statement: Any, moment: Moment, rules: Rules
         likeness = _likeness(clusters, statement, clusters.centroids[claim], rules)
         if likeness > second_likeness and not rules.paper:
             idle_ms = max(moment.time_ms - clusters.heads[claim]["last_ms"], 0)
-            likeness *= rules.faded + (1 - rules.faded) * rules.fading_ms / (rules.fading_ms + idle_ms)
+            likeness *= _FADED + (1 - _FADED) * _FADING_MS / (_FADING_MS + idle_ms)
             if numbers_differ(statement, clusters.centroids[claim]):
                 if likeness > rival_likeness:
                     rival, rival_likeness = claim, likeness

@@ -7,14 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from models.clustering.lexicon import ANTONYM, NEGATES_LAST, NEGATES_NEXT, NUMERAL, SKIP, TOLL, Lexicon
+from models.clustering.lexicon import (
+    ABOUT_TRUTH,
+    ANTONYM,
+    NEGATES_LAST,
+    NEGATES_NEXT,
+    NUMERAL,
+    PLACE,
+    SKIP,
+    TOLL,
+    Lexicon,
+)
 from models.compiled import leaf
 from models.keys import find
 from models.text.tokens import Kind, Tokens
 
 TERMS = 28
 QUANTITIES = 4
-AFFIRMED, NEGATED, HASHTAG, LINK, NUMBER = 1, 2, 4, 8, 16
+AFFIRMED, NEGATED, HASHTAG, LINK, NAME = 1, 2, 4, 8, 16
 POLARITY = AFFIRMED | NEGATED
 _TOLL_REACH = 4  # tokens between a number and the toll that it gives
 
@@ -63,10 +73,37 @@ def _add_term(statement: Any, term: Any, marks: int) -> None:
 
 
 @leaf
+def _is_sentence_case(tokens: Tokens, text: int) -> bool:
+    """In a headline or a shout, capitals do not mark names."""
+    for t in range(tokens.offsets[text], tokens.offsets[text + 1]):
+        if tokens.kind[t] == Kind.WORD and not tokens.capitals[t] and tokens.length[t] > 4:
+            return True
+    return False
+
+
+@leaf
+def _is_name(tokens: Tokens, text: int, t: int) -> bool:
+    """A capitalised word that is inside a clause, or that opens one and is followed by another."""
+    if tokens.kind[t] != Kind.WORD or not 0 < tokens.capitals[t] < tokens.length[t]:
+        return False
+    if t > tokens.offsets[text] and tokens.kind[t - 1] <= Kind.NUMBER.value:
+        return True
+    return bool(t + 1 < tokens.offsets[text + 1] and tokens.kind[t + 1] == Kind.WORD and tokens.capitals[t + 1] == 1)
+
+
+@leaf
+def affirm(statement: Any) -> None:
+    """Drop the negations: in a debunk they belong to the denial, not to the claim that is denied."""
+    for k in range(statement["size"]):
+        if statement["marks"][k] & NEGATED:
+            statement["marks"][k] = statement["marks"][k] & ~NEGATED | AFFIRMED
+
+
+@leaf
 def read_statement(tokens: Tokens, text: int, lexicon: Lexicon, statement: Any) -> None:
     """Fill `statement` from one text."""
     statement["signature"], statement["texts"], statement["size"], statement["quantities"] = 0, 1.0, 0, 0
-    negating = False
+    negating, cased = False, _is_sentence_case(tokens, text)
     previous = toll = np.uint32(0)  # the last term and the last unclaimed toll of this clause
     previous_at = toll_at = number_at = -100  # `number_at` is the last number, while it may still get its unit
     for t in range(tokens.offsets[text], tokens.offsets[text + 1]):
@@ -77,15 +114,15 @@ def read_statement(tokens: Tokens, text: int, lexicon: Lexicon, statement: Any) 
                 sense, term = lexicon.sense[row], np.uint32(lexicon.stem[row])
         if kind == Kind.MARK:
             negating, previous_at, toll_at, number_at = False, -100, -100, -100
-        elif sense == NEGATES_NEXT:
-            negating = True
+        elif sense in (NEGATES_NEXT, ABOUT_TRUTH):
+            negating = sense == NEGATES_NEXT
         elif sense == NEGATES_LAST and t - previous_at <= 8:
             for k in range(max(statement["size"] - 2, 0), statement["size"]):  # two bigrams cover a verb's stem
                 statement["marks"][k] = NEGATED
         elif kind == Kind.URL:
             _add_term(statement, term, LINK)
         elif kind == Kind.NUMBER or sense == NUMERAL:
-            _add_term(statement, term, NUMBER)
+            _add_term(statement, term, 0)
             q = statement["quantities"]
             number_at = t if q < QUANTITIES and not negating else -100
             if number_at == t:
@@ -96,8 +133,9 @@ def read_statement(tokens: Tokens, text: int, lexicon: Lexicon, statement: Any) 
         elif sense != SKIP and kind != Kind.KANA and kind != Kind.MENTION and kind != Kind.EMOJI:
             if kind == Kind.WORD and tokens.length[t] == 1:
                 continue
+            name = cased and sense < 0 and _is_name(tokens, text, t)
             polarity = NEGATED if negating != (sense == ANTONYM) else AFFIRMED
-            _add_term(statement, term, polarity | (HASHTAG if kind == Kind.HASHTAG else 0))
+            _add_term(statement, term, polarity | HASHTAG * (kind == Kind.HASHTAG) | NAME * name)
             last = statement["quantities"] - 1
             if sense == TOLL and t - number_at <= _TOLL_REACH:
                 statement["after"][last], number_at = term, -100
@@ -129,7 +167,7 @@ def numbers_differ(a: Any, b: Any) -> bool:
 
 
 @leaf
-def _central(statement: Any, k: int) -> Any:
+def is_central(statement: Any, k: int) -> Any:
     return 3 * statement["count"][k] >= statement["texts"]
 
 
@@ -138,7 +176,7 @@ def contradicts(a: Any, b: Any) -> bool:
     """Whether one negates a term that is central to both and that the other affirms."""
     for i in range(a["size"]):
         j = place_of(b, a["term"][i])
-        if j >= 0 and (a["marks"][i] ^ b["marks"][j]) & POLARITY == POLARITY and _central(a, i) and _central(b, j):
+        if j >= 0 and (a["marks"][i] ^ b["marks"][j]) & POLARITY == POLARITY and is_central(a, i) and is_central(b, j):
             return True
     return False
 

@@ -13,7 +13,7 @@ from models.clustering.copies import fingerprint, is_pasted
 from models.clustering.index import count_terms, post_claim
 from models.clustering.lexicon import Lexicon
 from models.clustering.matching import Clusters, Moment, Rules, best_claims, found, join, merge_if_converged, survivor
-from models.clustering.statements import contradicts, numbers_differ, read_statement
+from models.clustering.statements import affirm, contradicts, numbers_differ, read_statement
 from models.compiled import Array, leaf
 from models.evidence import Role
 from models.keys import NO_KEY, combine, find, put
@@ -206,6 +206,8 @@ def _by_words(
         read_statement(batch.tokens, i, lexicon, statement)
         if not statement["size"]:
             return -1
+        if role == _DENIES:
+            affirm(statement)
         count_terms(clusters.index.frequency, statement)
         claim, likeness, second, rival = best_claims(clusters, statement, moment, rules)
         if claim < 0:
@@ -225,7 +227,9 @@ def _by_words(
         if find(window.fingerprint_rows, words) >= 0:
             window.posts[find(window.fingerprint_rows, words)]["fingerprint"] = NO_KEY
         put(window.fingerprint_rows, words, row)
-    _settle_role(window, heads, batch, i, row, _DENIES if flags & OPPOSED and role == _ASSERTS else role, rules)
+    if flags & OPPOSED and role in (_ASSERTS, _DENIES):
+        role = _ASSERTS + _DENIES - role
+    _settle_role(window, heads, batch, i, row, role, rules)
     return row
 
 
