@@ -1,58 +1,74 @@
 """The words from which minor stories, chatter and the framing of each post are made.
 
-`[a|b]` is a choice. A story fixes `{a}` and `{b}`, which are invented names, `{street}` and the number `{n}`.
-`{s}` stands for a statement of the story.
+`[a|b]` is a choice. A story fixes the invented names `{a}` and `{b}`, the number `{n}`, and either a `{site}` or two
+things and a `{quality}`, so two stories seldom share more than a word or two. `{s}` is a statement of the story.
 """
 # ruff: noqa: SIM905
 
 REPORTS = (
-    ("{street} [is|has been] closed by a landslide near {b}", "a landslide has [closed|blocked] {street} near {b}"),
-    ("{n} houses [are|have been] flooded on {street}, {b}", "floodwater is inside {n} houses on {street} in {b}"),
-    ("a [fallen|huge] tree is blocking {street} in {b}", "{street} in {b} is blocked by a fallen tree"),
-    ("{a} Primary School in {b} is [shut|closed] for {n} days", "{b}'s {a} Primary School will stay shut for {n} days"),
-    ("{n} people are [trapped|stranded] on a roof in {street}, {b}", "{n} people trapped on a {street} roof in {b}"),
-    ("sandbags are being [handed|given] out at {a} depot in {b}", "you can collect sandbags from {a} depot, {b}"),
-    ("the {a} footbridge at {b} [was|has been] washed away", "the flood has washed away {a} footbridge at {b}"),
-    ("there is a gas leak on {street} in {b}", "crews are [dealing with|attending] a gas leak on {street}, {b}"),
-    ("{n} cars are [submerged|under water] in the {a} underpass", "the {a} underpass is flooded with {n} cars in it"),
-    ("{a} Church in {b} is [collecting|taking] blankets and food", "blankets and food are wanted at {a} Church, {b}"),
-    ("a sinkhole has [opened|appeared] on {street} in {b}", "{street} in {b} has caved in, leaving a sinkhole"),
-    ("{n} [cattle|cows] drowned at {a} Farm near {b}", "{a} Farm near {b} has lost {n} cattle to the flood"),
-    ("the {a} pumping station in {b} has [failed|broken down]", "pumps have failed at {a} station in {b}"),
-    ("{a} {b} is missing after going into the river", "[rescuers|divers] are searching the river for missing {a} {b}"),
-    ("sewage is [overflowing|spilling] into {street}, {b}", "drains on {street} in {b} are overflowing with sewage"),
-    ("the {a} phone mast is down and {b} has lost signal", "{b} has lost mobile signal since the {a} mast went down"),
-    ("{n} boats [sank|have sunk] at {a} Wharf in {b}", "the storm has sunk {n} boats at {b}'s {a} Wharf"),
-    ("the roof [blew|has blown] off {a} Hall in {b}", "{a} Hall in {b} has lost its roof in the storm"),
-    ("a helicopter has airlifted {n} people from {a} caravan park", "{n} people airlifted from {a} caravan park"),
-    ("{a} Stores in {b} has [run|sold] out of bottled water", "bottled water is sold out at {a} Stores, {b}"),
-    ("the {a} embankment at {b} [is leaking|has cracked]", "water is leaking through the {a} embankment at {b}"),
-    ("{n} volunteers are needed at {a} rest centre in {b}", "{a} rest centre in {b} [needs|wants] {n} volunteers"),
-    ("a flooded fuse box has started a fire on {street}, {b}", "firefighters are at a fuse box fire on {street}, {b}"),
-    ("{a} clinic in {b} has been evacuated", "staff have evacuated [the |]{a} clinic in {b}[ as water rises|]"),
-    ("a wall collapsed on {street}, injuring {n} people", "{n} people [hurt|injured] in a wall collapse on {street}"),
-    ("bus route {n} is diverted away from {street}", "route {n} buses are [avoiding|diverted around] {street}"),
+    ("{site} in {b} [is|has been] [flooded|swamped]", "floodwater is [inside|pouring into] {site}, {b}"),
+    ("a landslide has [hit|buried] {site} near {b}", "{site} near {b} [was|has been] hit by a landslide"),
+    ("a [fallen|huge] tree is blocking {site} in {b}", "{site} in {b} is blocked by a fallen tree"),
+    ("{site} in {b} is [shut|closed] for {n} days", "the flood has shut {b}'s {site} for {n} days"),
+    ("{n} people are [trapped|stranded] at {site}, {b}", "the flood has trapped {n} people at {site} in {b}"),
+    ("sandbags are [available|being handed out] at {site} in {b}", "you can get sandbags from {site}, {b}"),
+    ("{site} at {b} [was|has been] washed away", "the flood has washed away {site} at {b}"),
+    ("there is a gas leak at {site} in {b}", "[crews|firefighters] are at a gas leak at {site}, {b}"),
+    ("{n} cars are [submerged|under water] outside {site}, {b}", "the flood has submerged {n} cars at {b}'s {site}"),
+    ("{site} in {b} is [collecting|taking] blankets for evacuees", "blankets are wanted at {site}, {b}"),
+    ("a sinkhole has [opened|appeared] by {site} in {b}", "there is a sinkhole beside {site}, {b}"),
+    ("the pumps at {site} in {b} have [failed|broken down]", "flood pumps have failed at {b}'s {site}"),
+    ("a [man|worker] is missing from {site} in {b}", "rescuers are searching {site}, {b}, for a missing man"),
+    ("sewage is [overflowing|spilling] into {site}, {b}", "{site} in {b} is [flooded|awash] with sewage"),
+    ("{site} in {b} has lost power", "the storm has cut power to {site}, {b}"),
+    ("the roof [blew|has blown] off {site} in {b}", "{site} in {b} has lost its roof in the storm"),
+    ("{n} people were airlifted from {site} in {b}", "a helicopter has airlifted {n} from {site}, {b}"),
+    ("{site} in {b} has run out of drinking water", "drinking water has run out at {site}, {b}"),
+    ("the flood barrier at {site} in {b} [is leaking|has cracked]", "water is through the barrier at {site}, {b}"),
+    ("{n} volunteers are needed at {site} in {b}", "{site} in {b} [needs|wants] {n} flood volunteers"),
+    ("{site} in {b} is on fire", "[firefighters|crews] are fighting a fire at {site}, {b}"),
+    ("{site} in {b} [has been|is being] evacuated", "police have evacuated {site} in {b}[ as the water rises|]"),
+    ("{n} people were [hurt|injured] at {site} in {b}", "the storm has injured {n} people at {site}, {b}"),
+    ("{site} in {b} is cut off by the [flood|river]", "floodwater has cut off {site}, {b}"),
+    ("a wall has collapsed at {site} in {b}", "the flood has brought down a wall at {b}'s {site}"),
+    ("lightning has struck {site} in {b}", "{site} in {b} was struck by lightning in the storm"),
+    ("the water is {n} cm deep at {site} in {b}", "there is {n} cm of floodwater at {site}, {b}"),
+    ("{site} in {b} has reopened[ after the flood|]", "{b}'s {site} [has now|has just] reopened"),
 )
+SITES = """
+abbey academy airfield allotments arcade bakery barracks boatyard brewery campsite castle chapel cinema clinic
+college cottages courthouse crossing dairy depot docks estate factory farm flats footbridge foundry gallery garage
+hall hospice hostel hotel inn junction kennels laundry library lido lock lodge manor marina market mill mosque motel
+museum nursery orchard pharmacy pier quarry racecourse sawmill school stables stadium station supermarket surgery
+tannery temple theatre tower tunnel underpass viaduct warehouse wharf
+""".split()
 
 CHATTER = (
-    ("{a} United beat {b} Rovers with a late penalty", "what a penalty, {a} United beat {b} Rovers"),
-    ("the new {a} album is [amazing|so good|on repeat]", "can't stop listening to the new {a} album"),
-    ("happy birthday to my [best friend|favourite person] {a} {b}", "{a} {b} turns {n} today, happy birthday"),
-    ("[follow|subscribe to] {a} Gaming for a chance to win {n} gift cards", "{a} Gaming is giving away {n} gift cards"),
-    ("the [pizza|coffee|ramen] at {a} Kitchen is [unreal|worth the queue]", "lunch at {a} Kitchen again, so good"),
-    ("that {a} season finale [broke me|was wild]", "still thinking about the {a} season finale"),
-    ("{n}% off all trainers at {a} Outlet this weekend", "{a} Outlet sale: trainers are {n}% off"),
-    ("{a} coin is going to the moon, up {n}% today", "just bought more {a} coin, up {n}% already"),
-    ("my [cat|puppy] {a} has [stolen|eaten] my socks again", "{a} the sock thief strikes again"),
-    ("{a} {b} deserves every award for that film", "give {a} {b} the award already, what a film"),
-    ("just ran {n} km around {a} Park, new personal best", "{n} km at {a} Park done, legs gone"),
-    ("anyone selling tickets for {a} at the {b} Arena", "need two tickets for {a} at {b} Arena please"),
-    ("finally finished reading The {a} Letters by {b}", "The {a} Letters by {b} is my book of the year"),
-    (
-        "revising {a} theory for my exam and [nothing is going in|I need a nap]",
-        "{a} theory exam tomorrow, wish me luck",
-    ),
+    ("the {a} {thing} is so {quality}, and so is the {other}", "such a {quality} {thing} from {a}, and that {other}"),
+    ("my {thing} and {other} from {a} are {quality}", "{a} did my {thing} and {other}, so {quality}"),
+    ("{a} {b} has a {quality} {thing}", "what a {quality} {thing} {a} {b} has"),
+    ("{n}% off every {thing} and {other} at {a}", "{a} has {n}% off a {thing} or {other}"),
+    ("is a {quality} {thing} from {a} too much to ask", "all I want is a {quality} {a} {thing}"),
+    ("{a}'s {thing} was more {quality} than {b}'s {other}", "{b}'s {other} was less {quality} than {a}'s {thing}"),
+    ("off to {b} with {a} for a {quality} {thing}", "a {quality} {thing} with {a} in {b}, at last"),
+    ("I would give up my {other} for that {quality} {a} {thing}", "that {a} {thing} is {quality}, take my {other}"),
 )
+THINGS = """
+bagel ballad banjo barbecue beanie bicycle biscuit blazer bonsai bracelet brownie brunch burger burrito camera
+cardigan cartoon cheesecake chorus cocktail comic concert console cookbook costume croissant crossword cupcake curry
+dessert documentary doughnut dress drumkit dumpling fanfic festival finale frisbee game goalkeeper guitar haircut
+hamster handbag headset hoodie horoscope jacket jersey jigsaw karaoke keyboard kitten laptop lasagne latte lipstick
+manicure mascot meme milkshake mixtape muffin musical necklace noodle novel pancake parrot penalty perfume piano
+picnic pizza playlist podcast poem poster puppy quiz recipe remix romcom salad sandwich scarf selfie sequel sitcom
+skateboard smoothie sofa solo soundtrack striker sundae sweater taco tattoo tournament trailer trampoline vinyl vlog
+waffle wallpaper wedding workout
+""".split()
+QUALITIES = """
+bland boring brilliant catchy charming cheap cheesy chic classy comfy cosy cringey crunchy cute daft delicious
+dreamy fancy flawless fluffy funky funny glorious goofy gorgeous hilarious legendary lovely magical mediocre moody
+nerdy nostalgic perfect posh quirky retro ridiculous romantic shiny silly sleek smooth sparkly spicy spooky stunning
+stylish sweet tacky tasty weird wholesome
+""".split()
 
 NEWSROOM = ("[BREAKING: |UPDATE: |Latest: ||]{s}", "{s}, [officials say|police say|the council says]")
 ASSERTIONS = (
@@ -79,11 +95,30 @@ REPLY_QUESTIONS = (
 REPLY_COMMENTS = (
     "[oh no|wow|goodness|ugh], [stay safe|thinking of you all|what a day|take care|hope everyone is ok]",
     "[thanks|thank you] for [the update|sharing|letting us know][ {a}|]",
-    "my [sister|uncle|friend|gran] {a} lives [near there|round the corner][, calling now|]",
+    "my [cousin|colleague|friend|boss] {a} lives [near there|round the corner][, calling now|]",
 )
 REPLY_CHATTER = ("[haha|lol|omg|yes] [same|love this|so true|me too][ {a}|]",)
 
-STREETS = ("Road", "Street", "Lane", "Avenue", "Way", "Hill", "Terrace", "Drive")
+# People add words of their own, which is what tells a witness from a paster.
+ASIDES = (
+    "My {relative} {given} is {doing} {where} [tonight|right now|again|already|too]",
+    "[Saw|Just left|Spoke to|Texted] {given}, {doing} {where} with my {relative} {second}",
+    "{given} and {second} [are|were|keep] {doing} {where}, [poor things|bless them|somehow|of course]",
+)
+RELATIVES = """
+babysitter barber boss classmate colleague cousin eldest flatmate friend landlord lodger mate neighbour partner
+plumber teacher teammate tenant twin youngest
+""".split()
+DOINGS = """
+bailing calling camping cooking coping filming fretting helping listening mopping pacing packing panicking praying
+queueing resting sheltering shivering sleeping staying sweeping volunteering wading waiting watching working worrying
+""".split()
+WHERES = tuple(
+    f"{word} {place}"
+    for word in ("at", "near", "outside", "behind")
+    for place in ("home", "work", "ours", "theirs", "church", "college", "reception", "the gym")
+)
+
 NAME_STARTS = """
 Al Ash Bal Bex Bir Black Bram Bren Cal Car Chal Clay Cran Dal Den Dray Dun El Ever Fair Fen Fox Gar Glen Hal Har Haw
 Hol Ing Iver Jar Kel Ken Kirk Lang Lin Lyd Mar Mel Mor Nor Oak Or Pen Pol Quar Rad Red Ros Sal Sel Shel Stan Tal

@@ -51,6 +51,17 @@ def common_name(draw: Draw) -> str:
     return _NAMES[int(len(_NAMES) ** draw()) * _STRIDE % len(_NAMES)]
 
 
+def aside(draw: Draw) -> str:
+    """A personal remark that has no bearing on any story."""
+    return word(phrases.ASIDES, draw).format(
+        relative=pick(phrases.RELATIVES, draw),
+        given=pick(phrases.GIVEN_NAMES, draw),
+        second=pick(phrases.GIVEN_NAMES, draw),
+        doing=pick(phrases.DOINGS, draw),
+        where=pick(phrases.WHERES, draw),
+    )
+
+
 @dataclass(slots=True)
 class Story:
     name: str
@@ -72,16 +83,13 @@ def scripted(headline: Headline) -> Story:
 
 def invented(name: str, true: bool | None, draw: Draw) -> Story:
     """A local report of the flood or, if `true` is None, chatter about something else."""
-    rare = pick(_NAMES, draw)
-    details = {
-        "a": rare,
-        "b": common_name(draw),
-        "street": f"{rare} {pick(phrases.STREETS, draw)}",
-        "n": str(1 + int(60 ** draw())),
-    }
-    return Story(
-        name, true is not None, true, pick(phrases.CHATTER if true is None else phrases.REPORTS, draw), details
-    )
+    details = {"a": pick(_NAMES, draw), "b": common_name(draw), "n": str(1 + int(60 ** draw()))}
+    if true is None:
+        details |= {"thing": pick(phrases.THINGS, draw), "other": pick(phrases.THINGS, draw)}
+        details["quality"] = pick(phrases.QUALITIES, draw)
+        return Story(name, False, None, pick(phrases.CHATTER, draw), details)
+    details["site"] = f"{details['a']} {pick(phrases.SITES, draw)}"
+    return Story(name, True, true, pick(phrases.REPORTS, draw), details)
 
 
 def exaggerated(name: str, story: Story, draw: Draw) -> Story:

@@ -13,13 +13,14 @@ from models.post import Post
 from models.simulation import authors, headlines, phrases
 from models.simulation.agenda import Agenda
 from models.simulation.authors import Author
-from models.simulation.stories import Story, common_name, pick, word
+from models.simulation.stories import Story, aside, common_name, pick, word
 
 _DAY_MS = 86_400_000
 _ID_EPOCH_MS = 1_288_834_974_657  # Twitter's ids count time from here
 _FALSE_SHARE = 0.3  # of the stories that an author comes across
 _REPOST_SHARE = 0.42
 _REPLY_SHARE = 0.12
+_ASIDE_SHARE = 0.5
 _ORIGINALS_KEPT = 12
 _CAMPAIGN_SPAN = (0.5, 0.6)  # as shares of the stream
 _REPLIES = {Role.DENIES: phrases.REPLY_DENIALS, Role.QUESTIONS: phrases.REPLY_QUESTIONS}
@@ -123,6 +124,7 @@ class _Crowd:
         else:
             wordings = _REPLIES.get(role, phrases.REPLY_COMMENTS if story.relevant else phrases.REPLY_CHATTER)
             post.text = f"@{parent[1].handle} {word(wordings, draw).format(a=pick(phrases.GIVEN_NAMES, draw))}"
+            post.text = self._personalised(post.text) if role is Role.DENIES else post.text
             post.reply_to = parent[0].id
         if role is Role.ASSERTS:
             if len(story.originals) < _ORIGINALS_KEPT:
@@ -183,6 +185,8 @@ class _Crowd:
             asserting = phrases.NEWSROOM if author.newsroom else phrases.ASSERTIONS
             frames = {Role.DENIES: phrases.DENIALS, Role.QUESTIONS: phrases.QUESTIONS}.get(role, asserting)
             text = word(frames, draw).format(s=story.statement(draw))
+        if story.relevant and not author.newsroom:
+            text = self._personalised(text)
         if not author.newsroom and draw() < 0.08:
             text = _mistyped(text, draw())
         hashtags: tuple[str, ...] = ()
@@ -193,6 +197,11 @@ class _Crowd:
         linked = role is Role.ASSERTS and draw() < (0.8 if author.newsroom else 0.15)
         urls = (f"https://news.example/{post.id[-12:]}",) if linked else ()
         _fill(post, text[0].upper() + text[1:], hashtags, urls)
+
+    def _personalised(self, text: str) -> str:
+        if self.draw() >= _ASIDE_SHARE:
+            return text
+        return f"{text}{'' if text.endswith('?') else '.'} {aside(self.draw)}"
 
 
 def _mistyped(text: str, where: float) -> str:
