@@ -117,7 +117,7 @@ def read_table(path: Path | str, required: Aliases, optional: Aliases | None = N
     """Read columns, each known by its own name and its aliases. Skips empty rows. Raises InputError."""
     file = display_name(Path(path))
     with open_bytes(Path(path)) as (content, _):
-        text = io.TextIOWrapper(content, "utf-8-sig", newline="")
+        text = io.TextIOWrapper(content, "utf-8-sig", newline="")  # type: ignore[type-var]
         try:
             header = find_header(text, file, _with_own_names(required), _with_own_names(optional or {}))
             return _read_rows(text, header, file)
@@ -157,7 +157,7 @@ def read_verdicts(path: Path | str) -> list[Verdict]:
     verdicts = table.choices("verdict", _VERDICTS, "true, false or withdrawn")
     details = [table.columns.get(column, [""] * len(table)) for column in ("by", "note", "at")]
     return [
-        Verdict(claim_id, verdict, by or None, note or None, at or None)  # type: ignore[arg-type]
+        Verdict(claim_id, verdict, by or None, note or None, at or None)
         for claim_id, verdict, by, note, at in zip(table.ids("claim_id"), verdicts, *details, strict=True)
         if verdict
     ]

@@ -23,26 +23,43 @@ _CLOCK = re.compile(
 )
 _FILLER = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\b(?:at|of)\b|(?<=\d)(?:st|nd|rd|th)\b")
 
-# Twitter's "Tue Mar 05 14:01:00 +0000 2024", in two parts that each have few values.
-_TWITTER = re.compile(r"[A-Z][a-z]{2} [A-Z][a-z]{2} \d\d \d\d:\d\d:\d\d \+0000 20\d\d", re.ASCII)
-_day_ms: dict[str, int] = {}
-_clock_ms: dict[str, int] = {}
+_TWITTER_DAY = re.compile(r"[A-Z][a-z]{2} ([A-Z][a-z]{2}) (\d\d)  \+0000 (20\d\d)", re.ASCII)
+_MINUTE_MS = {f"{minute // 60:02}:{minute % 60:02}": minute * 60_000 for minute in range(1440)}
+_SECOND_MS = {f":{second:02}": second * 1000 for second in range(60)}
 
 
 class AmbiguousDate(Unreadable):
     """A date such as 01/02/2024, when the order of day and month is not known."""
 
 
-def twitter_ms(text: str) -> int | None:
-    """As `time_ms`, and quickest on the form that Twitter v1.1 uses."""
-    try:
-        return _day_ms[text[4:11] + text[19:]] + _clock_ms[text[11:19]]
-    except KeyError:
-        ms = time_ms(text)
-        if ms is not None and _TWITTER.fullmatch(text):
-            clock = _clock_ms[text[11:19]] = ms % DAY_MS
-            _day_ms[text[4:11] + text[19:]] = ms - clock
+class _TwitterDays(dict[str, int]):
+    """Midnight of "Tue Mar 05  +0000 2024". Raises KeyError for any other form."""
+
+    def __missing__(self, text: str) -> int:
+        if not (match := _TWITTER_DAY.fullmatch(text)):
+            raise KeyError(text)
+        midnight = datetime(int(match[3]), _MONTH[match[1].lower()], int(match[2]), tzinfo=UTC)
+        ms = (midnight - EPOCH) // _MILLISECOND
+        if len(self) < 50_000:
+            self[text] = ms
         return ms
+
+
+class _TwitterTimes(dict[str, int | None]):
+    """`time_ms` as a mapping, quickest on "Tue Mar 05 14:01:00 +0000 2024". A recent time costs no Python call."""
+
+    def __missing__(self, text: str) -> int | None:
+        try:
+            ms = _DAYS[text[:11] + text[19:]] + _MINUTE_MS[text[11:16]] + _SECOND_MS[text[16:19]]
+        except (KeyError, ValueError):
+            return time_ms(text)
+        if len(self) > 8192:  # small enough to stay in the processor's cache
+            self.clear()
+        self[text] = ms
+        return ms
+
+
+_DAYS, TWITTER_MS = _TwitterDays(), _TwitterTimes()
 
 
 def time_ms(value: object, order: DateOrder | None = None) -> int | None:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from msgspec import UNSET, DecodeError, Struct, UnsetType
 
 from models.post import Post, Profile
-from streams.formats.dates import time_ms, twitter_ms
+from streams.formats.dates import TWITTER_MS, time_ms
 from streams.formats.fields import (
     FEW,
     Count,
@@ -155,7 +155,7 @@ def read_tweet(value: bytes) -> tuple[Post]:
         text,
         None if user is None else user.id_str or identifier(user.id) or user.screen_name,
         None if user is None else user.screen_name,
-        twitter_ms(created) if type(created) is str else time_ms(created),
+        TWITTER_MS[created] if type(created) is str else time_ms(created),
         None if user is None else _profile(user),
         content.lang,
         hashtags,
@@ -186,7 +186,7 @@ def read_tweet(value: bytes) -> tuple[Post]:
 def _profile(user: User) -> Profile:
     bio, url, location, created = user.description, user.url, user.location, user.created_at
     try:
-        created_ms = twitter_ms(created) if created else None
+        created_ms = TWITTER_MS[created] if created else None
     except Unreadable:
         created_ms = None
     return Profile(
