@@ -44,18 +44,18 @@ def source_figures(source: Source, theme: int) -> tuple[float, ...]:
 
 def prominence(claims: Columns) -> Column:
     """How much of a story a claim is. Truth takes no part: a false story that is everywhere is a main story."""
-    return claims["relevance"] * np.sqrt(claims["posts"] * np.maximum(claims["independent"], 0.5))
+    return np.asarray(claims["relevance"] * np.sqrt(claims["posts"] * np.maximum(claims["independent"], 0.5)))
 
 
 def growth(recent: Column, quiet_seconds: Column) -> Column:
     """Posts in the last 15 minutes. A claim that has gone quiet is not published again, so its count fades here."""
-    return np.ceil(recent * np.clip(1 - quiet_seconds / _RECENT_SECONDS, 0, 1))
+    return np.asarray(np.ceil(recent * np.clip(1 - quiet_seconds / _RECENT_SECONDS, 0, 1)))
 
 
 def _need_of_review(claims: Columns) -> Column:
     doubt = np.where(claims["status"] == STATUSES.index("disputed"), 1, 4 * claims["truth"] * (1 - claims["truth"]))
     # A verdict on a claim that has left the window is recorded, but moves no other claim.
-    return prominence(claims) * doubt * np.where(claims["active"], 1, 0.1)
+    return np.asarray(prominence(claims) * doubt * np.where(claims["active"], 1, 0.1))
 
 
 def is_ruled(claims: Columns) -> Column:

@@ -1,7 +1,8 @@
 """`report.html`: the desk's views over the top of a finished run, read-only and in one file."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain, islice, zip_longest
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,10 @@ from streams.desk.page import build_page
 from streams.desk.table import Column, best
 from streams.records import Alert, Claim, Source, Verdict
 
-MOST_CLAIMS = 600
+MOST_CLAIMS = 500
 MOST_CLAIM_BYTES = 4_000_000
 MOST_SOURCES = 300  # besides those that the claims quote
-MOST_EVENTS = 200  # alerts, and verdicts
+MOST_EVENTS = 150  # alerts, and verdicts
 
 
 def write_report(
@@ -30,9 +31,13 @@ def write_report(
     verdicts: Sequence[Verdict],
 ) -> None:
     """Write the report, given the last revision of each claim and source, and alerts and verdicts in order."""
-    standing = [claim for claim in claims if claim.merged_into is None]
-    merged = {} if len(standing) == len(claims) else {c.claim_id: c.merged_into for c in claims if c.merged_into}
-    themes = Counter(map(attrgetter("theme"), standing))
+    merged: dict[str, str] = {}
+    themes: dict[str, list[Claim]] = defaultdict(list)
+    for claim in claims:
+        if claim.merged_into is None:
+            themes[claim.theme].append(claim)
+        else:
+            merged[claim.claim_id] = claim.merged_into
 
     def survivor(claim_id: str) -> str:
         seen = set()
@@ -45,8 +50,8 @@ def write_report(
     last_alerts, last_verdicts = alerts[-MOST_EVENTS:][::-1], verdicts[-MOST_EVENTS:][::-1]
     events: list[Alert | Verdict] = [*last_alerts, *last_verdicts]
     cited = {event.claim_id: survivor(event.claim_id) for event in events}
-    shown = _top_claims(standing, themes, set(cited.values()))
-    clocks = {theme: "" for theme in themes}
+    shown = _top_claims(list(themes.values()), set(cited.values()))
+    clocks = dict.fromkeys(themes, "")
     for claim in shown:
         clocks[claim.theme] = max(clocks[claim.theme], claim.as_of or "")
 
@@ -55,17 +60,27 @@ def write_report(
     columns["quiet_seconds"] = np.array([ranking.seconds(clocks[c.theme]) for c in shown]) - columns["last_seen"]
     growth = ranking.CLAIM_ORDERS["growth"](columns).tolist()
     listings = [listing(c, rulings.get(c.claim_id), int(recent)) for c, recent in zip(shown, growth, strict=True)]
+    encoded = [msgspec.Raw(msgspec.json.encode(one)) for one in listings]
+    fit = np.searchsorted(np.cumsum([len(record) for record in encoded]), MOST_CLAIM_BYTES)
+    shown, columns = shown[:fit], {name: column[:fit] for name, column in columns.items()}
     orders = {name: best(ranking.claim_scores(columns, name), len(shown)) for name in ranking.CLAIM_ORDERS}
     orders["review"] = orders["review"][~ranking.is_ruled(columns)[orders["review"]]]
 
     people = _top_sources(sources, shown)
     columns = _columns(ranking.SOURCE_COLUMNS, [ranking.source_figures(source, 0) for source in people])
     snapshot = {
-        "themes": [{"name": name, "claims": themes[name], "as_of": clocks[name] or None} for name in sorted(themes)],
-        "totals": {"claims": len(standing), "sources": len(sources), "alerts": len(alerts), "verdicts": len(verdicts)},
-        "claims": listings,
+        "themes": [
+            {"name": name, "claims": len(themes[name]), "as_of": clocks[name] or None} for name in sorted(themes)
+        ],
+        "totals": {
+            "claims": len(claims) - len(merged),
+            "sources": len(sources),
+            "alerts": len(alerts),
+            "verdicts": len(verdicts),
+        },
+        "claims": encoded[:fit],
         "claim_orders": {name: order.tolist() for name, order in orders.items()},
-        "csv": {"header": HEADER, "lines": csv_lines(listings)},
+        "csv": {"header": HEADER, "lines": csv_lines(listings[:fit])},
         "survivors": cited,
         "sources": people,
         "source_orders": {n: best(score(columns), len(people)).tolist() for n, score in ranking.SOURCE_ORDERS.items()},
@@ -83,30 +98,20 @@ def _column(records: Sequence[Any], field: str) -> Column:
     return np.fromiter(map(attrgetter(field), records), float, len(records))
 
 
-def _top_claims(claims: list[Claim], themes: Counter[str], cited: set[str]) -> list[Claim]:
-    """Those that an alert or a verdict names, then each theme's most prominent in turn, within the bounds."""
-    if len(claims) > MOST_CLAIMS:
-        # Most claims of a large run are single posts, and reading every figure of each would be most of the cost.
-        spread = [claim for claim in claims if claim.posts > 1 or claim.claim_id in cited]
-        counts = Counter(map(attrgetter("theme"), spread))
-        if thin := {theme for theme in themes if counts[theme] < min(themes[theme], MOST_CLAIMS // len(themes))}:
-            spread += [c for c in claims if c.posts <= 1 and c.theme in thin and c.claim_id not in cited]
-        claims = spread
+def _most_prominent(claims: list[Claim], count: int) -> list[Claim]:
+    # Reading one figure of every claim costs as much as writing the report, so only the widely posted are ranked.
+    claims = [claims[place] for place in best(_column(claims, "posts"), 4 * count).tolist()]
     fields = {"relevance": "relevance", "posts": "posts", "independent": "independent_sources"}
     scores = ranking.prominence({name: _column(claims, field) for name, field in fields.items()})
-    places = np.empty(len(claims))
-    theme_numbers = {theme: number for number, theme in enumerate(themes)}
-    theme_of = np.array([theme_numbers[c.theme] for c in claims]) if len(themes) > 1 else np.zeros(len(claims))
-    places.fill(MOST_CLAIMS)
-    for number in theme_numbers.values():
-        members = np.flatnonzero(theme_of == number)
-        top = members[best(scores[members], MOST_CLAIMS)]
-        places[top] = np.arange(len(top))
-    if cited:
-        places[[place for place, claim in enumerate(claims) if claim.claim_id in cited]] = -1
-    chosen = [claims[place] for place in best(-places, MOST_CLAIMS).tolist()]
-    sizes = np.cumsum([len(msgspec.json.encode(claim)) for claim in chosen])
-    return chosen[: np.searchsorted(sizes, MOST_CLAIM_BYTES)]
+    return [claims[place] for place in best(scores, count).tolist()]
+
+
+def _top_claims(themes: list[list[Claim]], cited: set[str]) -> list[Claim]:
+    """Those that an alert or a verdict names, then each theme's most prominent in turn."""
+    named = [claim for theme in themes for claim in theme if claim.claim_id in cited] if cited else []
+    turns = zip_longest(*(_most_prominent(theme, MOST_CLAIMS) for theme in themes))
+    others = (claim for turn in turns for claim in turn if claim is not None and claim.claim_id not in cited)
+    return list(islice(chain(named, others), MOST_CLAIMS))
 
 
 def _top_sources(sources: Sequence[Source], claims: Sequence[Claim]) -> list[Source]:

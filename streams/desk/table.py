@@ -42,12 +42,12 @@ def best(scores: Column, count: int) -> Column:
 
 
 class Table:
-    """Each key has a slot, which holds its encoded record, its searchable text and a figure in each column.
+    """Each key has a slot, which holds its encoded record, its searchable text, its tags and its figures.
 
     Slots stay packed, so a slot's number is good only until the next removal.
     """
 
-    def __init__(self, columns: Sequence[str], capacity: int) -> None:
+    def __init__(self, columns: Sequence[str], capacity: int, tags: int = 0) -> None:
         self.capacity = capacity
         self.slots: dict[str, int] = {}
         self.keys: list[str] = []
@@ -55,6 +55,7 @@ class Table:
         self._texts: list[str] = []
         self._columns = {name: number for number, name in enumerate(columns)}
         self._figures = np.zeros((len(columns), capacity))  # the system lends a page only once it is written
+        self._tags = np.zeros((capacity, tags), np.int64)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -65,9 +66,11 @@ class Table:
     def is_full_for(self, key: str) -> bool:
         return len(self.keys) == self.capacity and key not in self.slots
 
-    def put(self, key: str, record: bytes, text: str, figures: Sequence[float]) -> None:
+    def put(self, key: str, record: bytes, text: str, figures: Sequence[float], tags: Sequence[str] = ()) -> None:
         slot = self.slots.get(key, len(self.keys))
         self._figures[:, slot] = figures  # first: if a figure is refused, no key is left without a record
+        if width := self._tags.shape[1]:
+            self._tags[slot] = [*map(hash, dict.fromkeys(tags)), *repeat(0, width)][:width]
         text = folded(text[:_SEARCHED_CHARACTERS])
         if slot == len(self.keys):
             self.slots[key] = slot
@@ -87,6 +90,7 @@ class Table:
             self.slots[last_key] = slot
             self.keys[slot], self.records[slot], self._texts[slot] = last_key, record, text
             self._figures[:, slot] = self._figures[:, len(self.keys)]
+            self._tags[slot] = self._tags[len(self.keys)]
 
     def make_room(self, worth: Column) -> int:
         """Remove the hundredth part that is worth least, and return how many that was."""
@@ -95,9 +99,21 @@ class Table:
             self.remove(key)
         return len(doomed)
 
+    def tagged(self, tags: Sequence[str]) -> Column:
+        """By slot, whether it has any of the tags."""
+        held = self._tags[: len(self)].ravel()
+        hashes = np.array([hash(tag) for tag in tags if tag], np.int64)
+        # One pass with a sieve on 16 bits of each hash, however many tags are asked for.
+        sieve = np.zeros(1 << 16, bool)
+        sieve[hashes.view(np.uint16)[::4]] = True
+        near = np.flatnonzero(sieve[held.view(np.uint16)[::4]])
+        found = np.zeros(len(self), bool)
+        found[near[np.isin(held[near], hashes)] // self._tags.shape[1]] = True
+        return found
+
     def search(self, slots: Column, query: str) -> Column:
         """Those of the slots whose text has every word of the query."""
-        for word in sorted(map(folded, query.split()), key=len, reverse=True):
+        for word in sorted({folded(word) for word in query.split()}, key=len, reverse=True):
             texts = self._texts if len(slots) == len(self) else map(self._texts.__getitem__, slots.tolist())
             slots = slots[np.fromiter(map(contains, texts, repeat(word)), bool, len(slots))]
         return slots

@@ -20,15 +20,17 @@ function bars(timeline, width, height, withTitles = false) {
 
 const sparkline = (timeline) => timeline && bars(timeline, 96, 24);
 
-function timelineChart(timeline) {
+function timelineChart({ timeline, posts }) {
   if (!timeline?.posts.some(Boolean)) return h("p.quiet", "None of its posts is in the window.");
   const steps = Math.max(timeline.posts.length, 12);
+  const drawn = timeline.posts.reduce((sum, number) => sum + number);
   const tick = (share) => h("span", when(Date.parse(timeline.start) + share * steps * timeline.step_seconds * 1000));
   return h("figure.timeline",
     bars(timeline, 600, 100, true),
     h("div.axis", [0, 0.5, 1].map(tick)),
     h("figcaption", h("span.key.posts"), "posts ", h("span.key.denials"), "denials · ",
-      `each bar is ${span(timeline.step_seconds)}; the tallest is ${plural(Math.max(...timeline.posts), "post")}`));
+      `each bar is ${span(timeline.step_seconds)}; the tallest is ${plural(Math.max(...timeline.posts), "post")}`,
+      drawn < posts && `. It shows ${count(drawn)} of the claim’s ${count(posts)} posts.`));
 }
 
 const gauge = (...parts) =>

@@ -15,7 +15,7 @@ function exhibit(post, claim, sources) {
       h("span.quiet.last", { title: `Post ${post.id}` }, `${post.role} · ${when(post.created_at)}`)),
     h("p.quote", { dir: "auto" }, post.text),
     h("p.quiet", post.credibility == null ? "Not scored yet" : `Credibility ${percent(post.credibility)}`,
-      post.reasons.length > 0 && `: ${post.reasons.join("; ")}`));
+      post.reasons.length > 0 && ` (${post.reasons.join("; ")})`));
 }
 
 function grounds(claim) {
@@ -60,14 +60,14 @@ const claimView = {
       grounds(claim),
       h("dl.figures",
         figure("Truth", [isRuled(claim) && !claim.pending ? "Ruled" : percent(claim.truth), movement(claim)],
-          "from who asserts and denies it", lean(claim.truth)),
+          "going by its sources", lean(claim.truth)),
         figure("Relevance", percent(claim.relevance), "that it is about the theme", gauge(filled("independent", claim.relevance))),
         figure("Independent", count(claim.independent_sources), "sources, in their own words"),
         figure("Reach", count(claim.posts), `posts by ${plural(claim.sources, "source")}`),
         figure("Denials", count(claim.denials), `sources; ${count(claim.questions)} more question it`),
         figure("Credibility", percent(claim.credibility), "how its posts present; no evidence of truth")),
       h("div.pair",
-        h("section", h("h2", "Timeline"), timelineChart(claim.timeline)),
+        h("section", h("h2", "Timeline"), timelineChart(claim)),
         h("section", h("h2", "First source"), posts(claim.first_post ? [claim.first_post] : [], "Its first post is not available."))),
       h("div.pair",
         h("section", h("h2", "Supporting posts"), posts(claim.supporting, "No supporting post is on record.")),

@@ -11,7 +11,7 @@ const CLAIM_SORTS = {
   newest: ["Newest", "By first post"],
 };
 const SOURCE_SORTS = {
-  record: ["Longest record"], reliable: ["Most reliable"], unreliable: ["Least reliable"], active: ["Most active"],
+  record: ["Record", "The most evidence first"], reliable: ["Most reliable"], unreliable: ["Least"], active: ["Busiest"],
 };
 
 const display = { overview: null, held: false, behind: false, opened: new Set(), truths: new Map(), shown: null };
@@ -52,7 +52,7 @@ function movement(claim) {
 }
 
 function belief(claim) {
-  if (!isRuled(claim)) return h("div.sub", lean(claim.truth), percent(claim.truth), movement(claim));
+  if (!isRuled(claim)) return h(`div.sub.${claim.status}`, lean(claim.truth), percent(claim.truth), movement(claim));
   return h("div.sub", h("bdi.clip", `by ${claim.verdict?.by || "a person"}`));
 }
 
@@ -60,7 +60,7 @@ function claimRow(claim, { mostPosts, withTheme, review, similar = [], folded })
   const open = display.opened.has(claim.claim_id);
   const notes = [
     withTheme && claim.theme,
-    claim.gone ? "merged or deleted" : !claim.active && "left the window",
+    claim.gone ? "merged or deleted" : !claim.active && "left window",
     claim.chatter && "chatter",
   ].filter(Boolean);
   return h(`tr.claim.${folded ? "folded" : ""}.${claim.gone ? "gone" : ""}`, { "data-key": claim.claim_id },
@@ -181,13 +181,14 @@ const boardView = {
       toggle(params, "chatter", "Chatter", "Also show claims that are probably not about the theme"),
       toggle(params, "flat", "Unfold", "Give similar claims a row each"),
       h("button.last", { "data-act": "export" }, "Export CSV")),
-    h("div.board",
+    h(`div.board.${desk.live || page.alerts.length ? "alerting" : ""}`,
       h("section",
-        tally(plural(page.total, "claim"), page.hidden > 0 && `, and ${count(page.hidden)} hidden as chatter`,
+        tally(plural(page.total, "claim"),
+          page.hidden > 0 && `, and ${count(page.hidden)} hidden as chatter (${percent(page.hidden_share)} of posts)`,
           ". A status is an estimate unless a person confirmed or refuted it."),
         page.claims.length ? claimTable(page.stories, { withTheme: manyThemes(params) }) : noClaims(page),
         pager(params, page.total)),
-      alertRail(page.alerts, params)),
+      (desk.live || page.alerts.length > 0) && alertRail(page.alerts, params)),
   ],
 };
 

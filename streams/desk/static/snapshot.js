@@ -23,7 +23,8 @@ function matchingClaims(query) {
     .filter((claim) => !query.source || [query.source].flat().some((id) => quotedSources(claim).includes(id)))
     .filter((claim) => !query.q || hasWords(`${claim.claim_id} ${claim.text}`, query.q));
   const claims = matches.filter((claim) => query.chatter || !claim.chatter);
-  return { claims, hidden: matches.length - claims.length };
+  const posts = (list) => list.reduce((sum, claim) => sum + claim.posts, 0);
+  return { claims, hidden: matches.length - claims.length, hidden_share: 1 - posts(claims) / posts(matches) };
 }
 
 const answers = {
@@ -33,8 +34,8 @@ const answers = {
     held: Object.fromEntries(Object.keys(snapshot.totals).map((name) => [name, snapshot[name].length])),
   }),
   claims(query) {
-    const { claims, hidden } = matchingClaims(query);
-    return { ...paged("claims", claims, query), hidden };
+    const { claims, ...chatter } = matchingClaims(query);
+    return { ...paged("claims", claims, query), ...chatter };
   },
   claim({ id }) {
     const claim = survivorOf(id);

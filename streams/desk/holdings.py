@@ -1,0 +1,141 @@
+"""All that the desk knows: the public topics' records go in, and the API's answers come out."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from streams.desk.audit import Audit, Entry
+from streams.desk.claims import Claims
+from streams.desk.listing import exhibits
+from streams.desk.queries import ClaimQuery, Page, SourceQuery, ThemePage
+from streams.desk.settings import DeskSettings
+from streams.desk.sources import Sources
+from streams.desk.themes import Themes
+from streams.records import SCHEMA, Alert, Claim, Source, Verdict
+
+TOPICS = ("claims", "sources", "alerts", "verdicts")
+MOST_ALERTS = 2000
+_MOST_HISTORY = 100  # verdicts, and alerts, on a claim's page
+
+R = TypeVar("R", Claim, Source, Alert, Verdict)
+Answer = dict[str, Any]
+
+log = logging.getLogger(__name__)
+
+
+def _reader(kind: type[R]) -> Callable[[bytes], R]:
+    decode = msgspec.json.Decoder(kind).decode
+
+    def read(value: bytes) -> R:
+        record = decode(value)
+        if record.schema > SCHEMA:
+            raise ValueError(f"it has schema {record.schema}, and this desk reads up to {SCHEMA}")
+        return record
+
+    return read
+
+
+_read_claim, _read_source = _reader(Claim), _reader(Source)
+_read_alert, _read_verdict = _reader(Alert), _reader(Verdict)
+
+
+class Holdings:
+    def __init__(self, settings: DeskSettings) -> None:
+        self._settings = settings
+        self.clear()
+
+    def clear(self) -> None:
+        themes = Themes()
+        self.unreadable = 0
+        self._audit = Audit()
+        self._alerts: dict[str, Alert] = {}
+        self.claims = Claims(self._settings.desk_claims, themes, self._audit)
+        self.sources = Sources(self._settings.desk_sources, themes)
+
+    def take(self, topic: str, key: bytes | None, value: bytes | None, sent_ms: int = 0) -> None:
+        """Apply one record of one of TOPICS. One that cannot be read is counted and passed over."""
+        try:
+            if value is None:
+                self._delete(topic, (key or b"").decode(), sent_ms)
+            elif topic == "claims":
+                self.claims.put(_read_claim(value))
+            elif topic == "sources":
+                self.sources.put(_read_source(value))
+            elif topic == "verdicts":
+                self.claims.rule(_read_verdict(value), sent_ms)
+            else:
+                self._add_alert(_read_alert(value))
+        except (msgspec.MsgspecError, ValueError, OverflowError, RecursionError) as error:
+            self.unreadable += 1
+            if self.unreadable.bit_count() == 1:  # ever more rarely
+                log.warning("Passed over record %.80r of %s (%d so far): %.200s", key, topic, self.unreadable, error)
+
+    def overview(self) -> Answer:
+        totals = {"alerts": len(self._alerts), "verdicts": len(self._audit.entries)}
+        return {
+            "themes": self.claims.themes(),
+            "totals": {"claims": len(self.claims), "sources": len(self.sources), **totals},
+            "forgotten": {"claims": self.claims.forgotten, "sources": self.sources.forgotten},
+        }
+
+    def claim_list(self, query: ClaimQuery) -> Answer:
+        matches = self.claims.find(query, query.offset, query.end)
+        claims = filter(None, map(self.claims.get, matches.ids))
+        rows = [replace(claim, first_post=None, supporting=(), denying=()) for claim in claims]
+        return {"total": matches.total, "hidden": matches.hidden, "hidden_share": matches.hidden_share, "claims": rows}
+
+    def claim_page(self, claim_id: str) -> Answer | None:
+        claim = self.claims.get(claim_id)
+        if claim is None:
+            return None
+        quoted = dict.fromkeys(post.source_id for post in exhibits(claim) if post.source_id)
+        alerts = [a for a in self._newest_alerts(claim.theme) if self.claims.survivor(a.claim_id) == claim.claim_id]
+        return {
+            "claim": claim,
+            "sources": [source for source_id in quoted if (source := self.sources.get(claim.theme, source_id))],
+            "verdicts": [self._entry(entry) for entry in self._audit.history(claim.claim_id)[::-1][:_MOST_HISTORY]],
+            "alerts": [self._alert(alert) for alert in alerts[:_MOST_HISTORY]],
+        }
+
+    def source_list(self, query: SourceQuery) -> Answer:
+        total, sources = self.sources.find(query)
+        return {"total": total, "sources": sources}
+
+    def alert_list(self, query: ThemePage) -> Answer:
+        alerts = [alert for alert in self._newest_alerts(query.theme) if not self.claims.is_deleted(alert.claim_id)]
+        return {"total": len(alerts), "alerts": [self._alert(alert) for alert in alerts[query.offset : query.end]]}
+
+    def verdict_list(self, query: Page) -> Answer:
+        entries = self._audit.entries[::-1]
+        return {"total": len(entries), "verdicts": [self._entry(entry) for entry in entries[query.offset : query.end]]}
+
+    def _delete(self, topic: str, key: str, sent_ms: int) -> None:
+        if topic == "claims":
+            self.claims.delete(key)
+        elif topic == "sources":
+            self.sources.delete(key)
+        elif topic == "verdicts":
+            self.claims.rule(Verdict(key, "withdrawn"), sent_ms)
+        else:
+            self._alerts.pop(key, None)
+
+    def _add_alert(self, alert: Alert) -> None:
+        self._alerts[alert.alert_id] = alert
+        if len(self._alerts) > MOST_ALERTS:
+            self._alerts = {kept.alert_id: kept for kept in self._newest_alerts(None)[MOST_ALERTS * 9 // 10 :: -1]}
+
+    def _newest_alerts(self, theme: str | None) -> list[Alert]:
+        alerts = (alert for alert in self._alerts.values() if theme in (None, alert.theme))
+        return sorted(alerts, key=lambda alert: alert.at or "")[::-1]
+
+    def _alert(self, alert: Alert) -> Alert:
+        """With its claim's present text: the post that the alert quoted may have been deleted since."""
+        claim = self.claims.get(alert.claim_id)
+        return replace(alert, text=claim.text) if claim else alert
+
+    def _entry(self, entry: Entry) -> Answer:
+        claim = self.claims.get(entry.verdict.claim_id)
+        return {**asdict(entry.verdict), "number": entry.number, "text": claim.text if claim else None}

@@ -1,0 +1,188 @@
+"""The live page and the report, in Chromium."""
+
+import http.server
+import threading
+
+import pytest
+from msgspec.structs import replace
+from playwright.sync_api import expect
+
+from streams.desk.report import MOST_CLAIMS, write_report
+from streams.records import Verdict
+from tests.streams.desk.samples import CLAIMS, MARKUP, NOON, SOURCES, alert, claim, exhibit, source
+
+MARKED_POST = replace(exhibit(MARKUP, MARKUP), source_name=MARKUP, reasons=(MARKUP,))
+EVERYTHING = (
+    [*CLAIMS, claim(MARKUP, MARKUP + "w" * 300, basis=MARKUP, first_post=MARKED_POST, supporting=(MARKED_POST,))],
+    [*SOURCES, source(MARKUP, name=MARKUP)],
+    [replace(alert(MARKUP), detail=MARKUP)],
+    [Verdict(MARKUP, "false", MARKUP, MARKUP, NOON)],
+)
+
+
+@pytest.fixture(scope="module")
+def desk(start_desk):
+    return start_desk(*(record for records in EVERYTHING for record in records))
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    path = tmp_path_factory.mktemp("run") / "report.html"
+    write_report(path, *EVERYTHING)
+    return path.as_uri()
+
+
+@pytest.fixture(params=["live", "report"])
+def address(request, desk, report):
+    return desk.url if request.param == "live" else report
+
+
+def row(page, key):
+    return page.locator(f"tr[data-key={key}]")
+
+
+def order(page):
+    return page.locator("tr.claim").evaluate_all("rows => rows.map(row => row.dataset.key)")
+
+
+def test_from_the_board_to_a_claim_and_its_source_by_keyboard(page, address):
+    page.goto(address)
+    expect(page.locator(".tally")).to_contain_text("8 claims, and 1 hidden as chatter")
+    page.keyboard.type("/alder")
+    expect(page.locator("tr.claim")).to_have_count(1)
+    page.keyboard.press("Enter")
+    page.keyboard.press("Enter")
+    expect(page.locator(".grounds")).to_contain_text("30 independent sources agree.")
+    expect(page.locator("section", has_text="First source")).to_contain_text("Barriers going up")
+    expect(page.locator("section", has_text="Denying posts")).to_contain_text("Credibility 70% (names a source)")
+    expect(row(page, "shelter")).to_be_visible()
+    page.get_by_role("link", name="name_cy").press("Enter")
+    expect(page.locator(".grounds")).to_contain_text("no record yet")
+    expect(page.locator(".figures")).to_contain_text("20%")
+    page.evaluate("history.go(-2)")
+    expect(row(page, "bridge").get_by_role("link")).to_be_focused()
+    expect(page.get_by_label("Search claims")).to_have_value("alder")
+
+
+def test_every_view_keeps_text_as_text_and_fits_a_phone(page, address):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(address)
+    marked = page.locator(".row-link", has_text="<img")
+    steps = [("Audit", None), ("Claim", marked), ("Source", page.locator(".byline a").first)]
+    for title, link in [("Review", None), ("Board", None), ("Sources", None), ("Alerts", None), *steps]:
+        (link or page.locator("header").get_by_role("link", name=title)).click()
+        expect(page).to_have_title(f"{title} · claimstream")
+        assert title == "Review" or MARKUP in page.locator("main").text_content()
+        assert page.locator("img").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), title
+
+
+def test_the_report_lists_and_exports_as_the_desk_does_with_no_network(page, desk, report):
+    requests = []
+    page.on("request", lambda request: request.url.startswith("http") and requests.append(request.url))
+    page.goto(report)
+    for query in ["sort=value", "sort=growth&theme=flood", "sort=dispute&chatter=true", "active=true", "q=CAFE+royal"]:
+        page.goto(f"{report}#/board?flat=true&{query}")
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Export CSV").click()
+        assert download.value.path().read_bytes() == desk.request(f"/api/claims.csv?{query}")[1]
+        assert order(page) == [one["claim_id"] for one in desk.get(f"claims?{query}")["claims"]]
+    page.keyboard.press("2")
+    expect(page).to_have_title("Review · claimstream")
+    assert order(page) == [one["claim_id"] for one in desk.get("claims?sort=review")["claims"]]
+    assert (page.get_by_role("button", name="Confirm").count(), requests) == (0, [])
+
+
+def test_a_report_says_when_it_is_empty_or_holds_only_the_top(page, tmp_path):
+    write_report(tmp_path / "none.html", [], [], [], [])
+    page.goto((tmp_path / "none.html").as_uri())
+    expect(page.locator("main")).to_contain_text("This run found no claims")
+    write_report(tmp_path / "many.html", [claim(f"c{n}") for n in range(1000)], [], [], [])
+    page.goto((tmp_path / "many.html").as_uri())
+    expect(page.locator(".banner")).to_contain_text(f"only the top of the run: {MOST_CLAIMS} of 1,000 claims")
+
+
+def test_similar_claims_fold_but_a_disputed_one_stays_in_sight(page, tmp_path):
+    twins = [claim("again", "Alder bridge closed, police say"), claim("but", "Alder bridge closed", status="disputed")]
+    write_report(tmp_path / "report.html", [*CLAIMS, *twins], [], [], [])
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(row(page, "but")).to_be_visible()
+    assert "again" not in order(page)
+    page.keyboard.type("jx")
+    assert order(page)[:2] == ["bridge", "again"]
+
+
+def test_a_working_day(page, start_desk):
+    """Signing in, the empty states, live rows, verdicts, and losing the desk."""
+    desk = start_desk(ready=False, CLAIMSTREAM_DESK_TOKEN="a-token-for-these-tests")
+    page.goto(desk.url)
+    page.get_by_label("Token").fill("not-the-token")
+    page.keyboard.press("Enter")
+    expect(page.locator("main")).to_contain_text("That token was refused")
+    page.goto(f"{desk.url}#token={desk.token}")
+    expect(page.locator(".banner")).to_contain_text("A worker creates its topics")
+    expect(page.locator("main")).to_contain_text("No claims yet")
+    assert desk.token not in page.url
+    desk.topics.create()
+    desk.topics.send(*CLAIMS)
+    expect(page.locator("tr.claim")).to_have_count(7)
+
+    row(page, "dam").hover()
+    before = order(page), row(page, "dam").bounding_box()
+    desk.topics.send(replace(CLAIMS[2], revision=2, posts=90_000, truth=0.8), claim("new", posts=999), alert("ferry"))
+    expect(row(page, "ferry")).to_contain_text("80%↑30")
+    expect(page.locator(".rail")).to_contain_text("Ferry adrift")
+    expect(page.locator(".tally")).to_contain_text("Order held")
+    assert (order(page), row(page, "dam").bounding_box()) == before
+    page.mouse.move(0, 0)
+    expect(page.locator("tr.claim").first).to_contain_text("Ferry adrift")
+
+    page.keyboard.press("2")
+    expect(page).to_have_title("Review · claimstream")
+    page.keyboard.type("jjrAna")
+    page.keyboard.press("Tab")
+    page.keyboard.type("Called the keeper\n")
+    expect(row(page, "dam")).to_contain_text("Refuted")
+    expect(row(page, "dam").get_by_role("link")).to_be_focused()
+    page.keyboard.type("wWrong dam\n")
+    expect(row(page, "dam")).to_contain_text("Disputed")
+    page.keyboard.press("5")
+    expect(page.locator("tbody td:last-child")).to_have_text(["Ana: Wrong dam", "Ana: Called the keeper"])
+
+    page.keyboard.press("1")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export CSV").click()
+    assert "Upper dam has burst" in download.value.path().read_text("utf-8-sig")
+    desk.child.kill()
+    expect(page.locator(".banner")).to_contain_text("The desk does not answer. What you see is from")
+    expect(row(page, "dam")).to_be_visible()
+
+
+def test_another_site_in_the_same_browser_gets_nothing(page, desk):
+    class Blank(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Blank) as site:
+        threading.Thread(target=site.serve_forever, args=(0.05,), daemon=True).start()
+        page.goto(f"http://127.0.0.1:{site.server_port}/")
+        site.shutdown()
+    outcomes = page.evaluate(
+        """async (desk) => {
+            const verdict = {method: "POST", body: '{"claim_id": "dam", "verdict": "true"}'};
+            const tries = await Promise.allSettled([
+                fetch(desk + "api/claims"),
+                fetch(desk + "api/verdicts", {...verdict, mode: "no-cors"}),
+                fetch(desk + "api/verdicts", {...verdict, headers: {"Content-Type": "application/json"}}),
+            ]);
+            return tries.map((outcome) => outcome.status);
+        }""",
+        desk.url,
+    )
+    assert outcomes == ["rejected"] * 3
+    # A verdict that had got through would come before this one in the topic.
+    desk.topics.send(Verdict("twin", "withdrawn"))
+    desk.wait("verdicts", lambda audit: audit["verdicts"][0]["claim_id"] == "twin")
+    assert desk.get("claim?id=dam")["verdicts"] == []

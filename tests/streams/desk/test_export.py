@@ -1,0 +1,28 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from streams.desk.export import HEADER, csv_lines
+from streams.desk.listing import listing
+from streams.records import Verdict
+from tests.streams.desk.samples import claim
+
+
+def exported(text):
+    lines = csv_lines([listing(claim("a", text), Verdict("a", "false", text, text), 0)])
+    (row,) = csv.DictReader(io.StringIO(HEADER[1:] + "".join(lines), newline=""))
+    assert row["text"] == row["verdict_by"] == row["verdict_note"]
+    return row["text"]
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@ana look", "  =1", "\t1", "\r1", "\n=1", "＝1"])
+def test_a_formula_is_made_text(text):
+    assert exported(text) == "'" + text
+
+
+@given(st.text())
+def test_other_text_comes_back_unchanged(text):
+    assert exported("a" + text) == "a" + text
