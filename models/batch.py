@@ -41,6 +41,11 @@ class Batch:
         return Strings([post.author_id or "" for post in self.posts]).keys
 
     @cached_property
+    def parents(self) -> Array:
+        """The key of what each post reposts, replies to or quotes; `NO_KEY` for none."""
+        return Strings([(p.repost_of if p.is_repost else p.reply_to or p.quote_of) or "" for p in self.posts]).keys
+
+    @cached_property
     def created_ms(self) -> Array:
         return np.array([UNDATED if post.created_ms is None else post.created_ms for post in self.posts], np.int64)
 

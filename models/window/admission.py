@@ -254,16 +254,16 @@ def _admit_post(
     """Returns the post's row, or `~outcome`."""
     arrival, heads = batch.posts[i], clusters.heads
     parent = _NONE if rules.paper else _row_of(window, window.post_rows, arrival["parent"], moment.earliest_ms)
-    if parent >= 0 and window.posts[parent]["claim"] < 0:  # deleted or replaced
-        if arrival["repost"] and window.posts[parent]["flags"] & DELETED:
-            return ~(Outcome.IGNORED.value if arrival["guest"] else Outcome.NO_ORIGINAL.value)
-        parent = _NONE
-    if parent < 0:
-        if arrival["guest"]:
-            return ~Outcome.IGNORED.value
-        embeds = arrival["repost"] and arrival["parent"] != NO_KEY and not rules.paper
+    withdrawn = window.posts[parent]["flags"] & VOID if parent >= 0 else 0
+    if arrival["guest"] and (parent < 0 or withdrawn):
+        return ~Outcome.IGNORED.value
+    if arrival["repost"] and withdrawn & DELETED:
+        return ~Outcome.NO_ORIGINAL.value
+    if parent < 0 or window.posts[parent]["claim"] < 0:
+        embeds = arrival["repost"] and arrival["parent"] != NO_KEY and parent < 0 and not rules.paper
         parent = _by_words(window, clusters, batch, ~i if embeds else i, moment, lexicon, rules)
         if parent < 0:
+            _new_row(window, arrival["key"], moment.time_ms, np.int64(0))  # its replies still belong to this theme
             return ~(Outcome.NO_ORIGINAL.value if arrival["repost"] else Outcome.NO_WORDS.value)
         if not embeds:
             return parent

@@ -162,10 +162,10 @@ class Assessment:
         touched = self._changes != beliefs["published_changes"]
         due = touched | (closed != beliefs["closed"]) | (moved & ~merged)
         exists = heads["posts"][self.root] > 0
-        self.changed = np.flatnonzero(exists & (due | ~beliefs["published"]))
-        self.retracted = np.flatnonzero(
-            ~exists & touched
-        )  # also if unpublished: an earlier owner may have published it
+        offered = np.flatnonzero(exists & (due | ~beliefs["published"]) | touched)[::-1]
+        # A post sent again after it left the window founds its claim again, under the same id: the newer one speaks.
+        offered = np.sort(offered[np.unique(heads["key"][offered], return_index=True)[1]])
+        self.changed, self.retracted = offered[exists[offered]], offered[~exists[offered]]
 
         lean = _LEANS[beliefs["status"]]
         shaken = (beliefs["status"] == Status.DISPUTED) & (previous == Status.LIKELY_TRUE)

@@ -40,7 +40,7 @@ def _arrivals(batch: Batch, dates: Array, clock: Array) -> tuple[Array, Array]:
     rows["own_role"], rows["reply_role"], rows["cues"] = reading.own, reading.reply, reading.cues
     rows["repost"], rows["deleted"] = batch.is_repost, batch.deleted
     rows["standing"] = standing(batch.profiles, np.maximum(dates, clock))
-    rows["parent"] = Strings([(p.repost_of if p.is_repost else p.reply_to or p.quote_of) or "" for p in posts]).keys
+    rows["parent"] = batch.parents
     rows["original_author"] = Strings([post.original_author_id or "" for post in posts]).keys
     replaces: list[str] = []
     for i in [i for i, post in enumerate(posts) if post.replaces or post.edited_ms]:

@@ -19,6 +19,7 @@ from streams.analysis.claim_ids import claim_ids, claim_key
 from streams.analysis.refresh import ROLES, Refresh
 from streams.analysis.settings import AnalysisSettings
 from streams.analysis.themes import NO_THEME, Theme
+from streams.analysis.unthemed import Unthemed
 from streams.records import Assignment, Verdict
 
 STATE_FORMAT = 1
@@ -27,7 +28,7 @@ REVISIONS_PER_EPOCH = 10**9
 _REASONS = {
     Outcome.LATE: "it is older than the window",
     Outcome.NO_WORDS: "it has no words to cluster by",
-    Outcome.NO_ORIGINAL: "it reposts a post that is not in the window",
+    Outcome.NO_ORIGINAL: "it reposts a post that has no claim in the window",
     Outcome.REPLACED: "a later edit has replaced it",
 }
 _VALUES = {"true": 1, "false": -1, "withdrawn": 0}
@@ -60,6 +61,7 @@ class ClaimsStage:
     def __init__(self, settings: AnalysisSettings, epoch: int = 0) -> None:
         self.settings, self._epoch = settings, epoch
         self._themes: dict[str, _ThemeState] = {}
+        self._unthemed = Unthemed(settings.window_ms, settings.window_posts)
         self._refreshes = 0
         self.verdicts: list[Verdict] = []
         self._rulings: dict[int, tuple[int, int]] = {}
@@ -78,12 +80,9 @@ class ClaimsStage:
         self, theme: Theme, batch: Batch, dates: Array, clock: Array, guests: Sequence[int] = ()
     ) -> list[tuple[str, Assignment | None]]:
         """Assign a theme's posts. Returns records and tombstones under their keys, in order."""
-        prefix = f"{theme.name}/"
         if theme.name == NO_THEME:
-            reason = "it matches no theme"
-            return [
-                (prefix + p.id, None if p.deleted else Assignment(p.id, None, None, None, reason)) for p in batch.posts
-            ]
+            return self._unthemed.process(batch, dates, clock, guests)
+        prefix = f"{theme.name}/"
         phrases = (*theme.keywords, *(f"#{tag.lstrip('#')}" for tag in theme.hashtags))
         keyword = Keywords(phrases).positions([post.text for post in batch.posts]) if phrases else []
         state = self._theme(theme)
@@ -173,6 +172,7 @@ class ClaimsStage:
         themes = [state.theme for state in self._themes.values()]
         manifest = _Manifest(STATE_FORMAT, self.settings.method, self._refreshes, themes, self.verdicts)
         arrays: State = {"manifest": np.frombuffer(msgspec.json.encode(manifest), np.uint8)}
+        arrays |= {f"/{key}": array for key, array in self._unthemed.state().items()}
         for name, state in self._themes.items():
             arrays |= {f"{name}/window/{key}": array for key, array in state.window.state().items()}
             arrays |= {f"{name}/memory/{key}": array for key, array in state.memory.items()}
@@ -190,6 +190,7 @@ class ClaimsStage:
                 f"the stored claims were made with method {manifest.method}: keep that method, or use a new prefix"
             )
         self._refreshes, self._themes, self.verdicts, self._rulings = manifest.refreshes, {}, [], {}
+        self._unthemed.restore(_under(arrays, "/"))
         for verdict in manifest.verdicts:
             self._record(verdict)
         for theme in manifest.themes:

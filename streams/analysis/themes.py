@@ -10,7 +10,7 @@ from models.post import Post
 from models.text.keywords import Keywords
 
 NO_THEME = ""
-"""Where a post goes when it matches no theme, so that it still gets an assignment that says so."""
+"""Stands in for a theme, so that a post that has none still gets an assignment that says so."""
 
 MOST_THEMES = 100
 _NAME = re.compile(r"[\w.-]{1,64}")
@@ -66,8 +66,8 @@ class ThemeRouter:
     def route(self, posts: Sequence[Post], named: Sequence[Sequence[str]] | None = None) -> list[Share]:
         """Share out a batch. `named` gives each post's `theme` headers: one that names a theme overrides the rules.
 
-        Deletes and edits go to every theme. So do replies and reposts that match none, as guests. Whatever matches
-        none also goes to `NO_THEME`.
+        Deletes and edits go to every theme. So do replies and reposts that match none, as guests. `NO_THEME` sees
+        every post, and its guests are those that do match a theme.
         """
         everything = range(len(posts))
         if len(self.themes) == 1 and not (self.themes[0].match or self.themes[0].rule_tags):
@@ -86,10 +86,11 @@ class ThemeRouter:
         deletes = {i for i in everything if posts[i].deleted}
         edits = {i for i in everything if posts[i].replaces or posts[i].edited_ms}
         unmatched = set(everything).difference(deletes, *matches)
-        guests = edits.union(i for i in unmatched if posts[i].reply_to or posts[i].repost_of)
+        guests = edits.union(i for i in unmatched if posts[i].reply_to or posts[i].repost_of or posts[i].quote_of)
         shares = [
             Share(theme, sorted(found | guests | deletes), sorted(guests - found))
             for theme, found in zip(self.themes, matches, strict=True)
         ]
-        shares.append(Share(Theme(NO_THEME), sorted(unmatched | deletes)))
+        if all(theme.match or theme.rule_tags for theme in self.themes):
+            shares.append(Share(Theme(NO_THEME), list(everything), sorted(set().union(*matches))))
         return [share for share in shares if share.positions]

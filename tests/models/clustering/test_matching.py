@@ -1,0 +1,151 @@
+import pytest
+
+from streams.records import Verdict
+from tests.scenes import Scene, post, repost
+
+
+def pair(first, second, **settings):
+    scene = Scene(post("a", first), post("b", second, 0.1), **settings)
+    return scene.claim("a").claim_id == scene.claim("b").claim_id, scene.role("b")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Harbour bridge closed after flooding", "Police have shut the harbour bridge because of floods"),
+        ("10 dead in ferry crash near the harbour", "Ferry crash at harbour kills ten people"),
+        ("Gunman arrested at the central station", "Shooter in custody, central station, police say"),
+        ("El puente del río quedó cerrado por la inundación", "Cierran puente del rio: inundacion lo deja cerrado"),
+        ("إغلاق الجسر الرئيسي بسبب الفيضانات في المدينة", "الفيضانات تتسبب في إغلاق جسر رئيسي بالمدينة"),
+        ("大雨で中央駅が浸水しています", "中央駅が大雨のため浸水、電車は運休"),
+        ("Smoke over the docks https://news.example/a1", "Docks, right now https://news.example/a1"),
+    ],
+)
+def test_paraphrases_join(first, second):
+    assert pair(first, second)[0]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("10 dead in ferry crash", "12 dead in ferry crash"),
+        ("Ferry crash: at least ten people dead", "Ferry crash death toll rises to 12"),
+        ("Ferry crash: 10 dead, 5 injured", "Ferry crash: 5 dead, 10 injured"),
+        ("Ferry crash: 10 dead, 5 injured", "Ferry crash: 12 dead, 5 injured"),
+        ("Magnitude 6.8 earthquake strikes the coast", "Magnitude 7.2 earthquake strikes the coast"),
+        ("10 muertos en el choque del ferry", "12 muertos en el choque del ferry"),
+        ("フェリー事故で10人死亡", "フェリー事故で１２人死亡"),
+        ("Sewage is overflowing into Alder Road", "Sewage is overflowing into Birch Road"),
+        ("The harbour bridge is closed", "Free pizza at the library tonight"),
+    ],
+)
+def test_different_claims_stay_apart(first, second):
+    assert not pair(first, second)[0]
+
+
+def test_a_claim_without_a_number_takes_only_one():
+    scene = Scene(
+        post("a", "People dead in ferry crash"),
+        post("b", "10 dead in ferry crash"),
+        post("c", "12 dead in ferry crash"),
+    )
+    assert scene.claim("a") is scene.claim("b") is not scene.claim("c")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("The harbour bridge is closed", "The harbour bridge is not closed"),
+        ("The harbour bridge is not closed", "The harbour bridge is closed"),
+        ("The harbour bridge is closed", "Harbour bridge isn’t actually closed"),
+        ("The harbour bridge is closed", "The harbour bridge is open"),
+        ("The harbour bridge is closed", "Reports that the harbour bridge is closed are false"),
+        ("The harbour bridge is closed", "Hoax: the harbour bridge is not closed"),
+        ("El puente del puerto está cerrado", "El puente del puerto no está cerrado"),
+        ("中央駅は閉鎖されています", "中央駅は閉鎖されていません"),
+    ],
+)
+def test_the_opposite_denies(first, second):
+    assert pair(first, second) == (True, "denies")
+
+
+def test_a_debunk_that_comes_first_denies_the_plain_claim():
+    scene = Scene(post("a", "Hoax: the reservoir dam has not burst"), post("b", "The reservoir dam has burst"))
+    assert (scene.role("a"), scene.role("b")) == ("denies", "asserts")
+    assert scene.claim("a").text == "The reservoir dam has burst"
+
+
+def test_replies_and_reposts_follow_their_parent():
+    first = post("a", "The reservoir dam has burst")
+    scene = Scene(
+        first,
+        post("reply", "so sad", reply_to="a"),
+        post("deeper", "Free pizza at the library", reply_to="reply"),
+        post("denial", "The dam has not burst", reply_to="a"),
+        repost("repost", first),
+        post("bare", is_repost=True, repost_of="denial"),
+    )
+    assert len(scene.claims) == 1
+    roles = [scene.role(id_) for id_ in ("reply", "deeper", "denial", "repost", "bare")]
+    assert roles == ["comments", "comments", "denies", "repeats", "denies"]
+    claim = scene.claim("a")
+    assert (claim.posts, claim.sources, claim.independent_sources, claim.denials) == (6, 6, 1, 1)
+
+
+def test_an_original_known_only_from_reposts_is_one_witness():
+    original = post("a", "The reservoir dam has burst")
+    scene = Scene(*(repost(f"r{n}", original) for n in range(5)))
+    claim = scene.claim("r0")
+    assert (claim.posts, claim.independent_sources, claim.first_post.id) == (5, 1, "a")
+    scene.send(original)
+    assert (scene.role("a"), scene.claim("a").posts, scene.claim("a").independent_sources) == ("asserts", 6, 1)
+
+
+@pytest.mark.parametrize("variation", ["{}", "{} #tag{n} https://s.example/{n}", "@user{n} {}!!", "word{n} {} end{n}"])
+def test_pasted_text_is_reach_and_not_a_witness(variation):
+    text = "the tap water in the whole city has been poisoned and nobody should drink it"
+    scene = Scene(*(post(str(n), variation.format(text, n=n)) for n in range(200)))
+    assert (scene.claim("0").posts, scene.claim("0").independent_sources) == (200, 1)
+
+
+CONVERGING = ["crane collapsed building site", "scaffold fell crushing workers"]
+BRIDGING = [f"crane collapsed building site scaffold fell crushing workers{' again' * n}" for n in range(4)]
+
+
+def converge(*verdicts):
+    scene = Scene(*(post(str(n), text) for n, text in enumerate(CONVERGING)))
+    ids = [scene.claim(id_).claim_id for id_ in "01"]
+    for id_, verdict in zip(ids, verdicts, strict=False):
+        if verdict:
+            scene.stage.apply_verdict(Verdict(id_, verdict))
+    scene.send(*(post(f"b{n}", text) for n, text in enumerate(BRIDGING)))
+    return scene, ids
+
+
+def test_converging_claims_merge_and_keep_their_ids():
+    scene, (older, newer) = converge()
+    assert older != newer
+    assert (scene.claims[newer].merged_into, scene.claims[newer].active) == (older, False)
+    assert (scene.claims[older].posts, scene.claims[newer].text) == (6, CONVERGING[1])
+
+
+def test_a_verdict_follows_a_merge_and_can_be_withdrawn():
+    scene, (older, newer) = converge(None, "false")
+    assert (scene.claims[older].status, scene.claims[older].verdict.claim_id) == ("refuted", newer)
+    scene.stage.apply_verdict(Verdict(newer, "withdrawn"))
+    scene.refresh()
+    assert (scene.claims[older].status, scene.claims[older].verdict) == ("unverified", None)
+
+
+def test_opposite_verdicts_prevent_a_merge():
+    scene, ids = converge("true", "false")
+    assert [(scene.claims[id_].merged_into, scene.claims[id_].status) for id_ in ids] == [
+        (None, "confirmed"),
+        (None, "refuted"),
+    ]
+
+
+def test_the_papers_clusters_use_jaccard_alone():
+    assert pair("harbour bridge closed flooding", "harbour bridge closed tonight", method="paper") == (True, "asserts")
+    assert pair("harbour bridge closed", "harbour bridge not closed", method="paper") == (True, "asserts")
+    assert not pair("harbour bridge closed flooding", "harbour bridge traffic tonight", method="paper")[0]
