@@ -1,7 +1,7 @@
 """`report.html`: the desk's views over the top of a finished run, read-only and in one file."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, islice, zip_longest
 from operator import attrgetter
 from pathlib import Path
@@ -29,8 +29,12 @@ def write_report(
     sources: Sequence[Source],
     alerts: Sequence[Alert],
     verdicts: Sequence[Verdict],
+    totals: Mapping[str, int] | None = None,
 ) -> None:
-    """Write the report, given the last revision of each claim and source, and alerts and verdicts in order."""
+    """Write the report, given the last revision of each claim and source, and alerts and verdicts in order.
+
+    If these are only a part of the run, `totals` says how many "claims", "sources" or "alerts" it had in all.
+    """
     merged: dict[str, str] = {}
     themes: dict[str, list[Claim]] = defaultdict(list)
     for claim in claims:
@@ -77,6 +81,7 @@ def write_report(
             "sources": len(sources),
             "alerts": len(alerts),
             "verdicts": len(verdicts),
+            **(totals or {}),
         },
         "claims": encoded[:fit],
         "claim_orders": {name: order.tolist() for name, order in orders.items()},

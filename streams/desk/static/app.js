@@ -94,6 +94,7 @@ async function refresh({ anew = false } = {}) {
   const turn = ++app.turn;
   const now = route();
   const view = VIEWS[now.name];
+  const started = performance.now();
   clearTimeout(app.timer);
   if (Object.hasOwn(TABS, now.name)) app.theme = now.params.theme;
   if (anew) display.shown = null;
@@ -115,7 +116,8 @@ async function refresh({ anew = false } = {}) {
   drawHeader(now);
   if (nodes) morph(main, nodes.filter(Boolean));
   document.title = `${view.title} · claimstream`;
-  if (desk.live && !app.paused && !document.hidden) app.timer = setTimeout(refresh, REFRESH_MS);
+  const rest = Math.min(Math.max(REFRESH_MS, 10 * (performance.now() - started)), 5000); // longer if the desk is busy
+  if (desk.live && !app.paused && !document.hidden) app.timer = setTimeout(refresh, rest);
 }
 
 async function navigate(event) {

@@ -97,9 +97,9 @@ def test_a_report_says_when_it_is_empty_or_holds_only_the_top(page, tmp_path):
     write_report(tmp_path / "none.html", [], [], [], [])
     page.goto((tmp_path / "none.html").as_uri())
     expect(page.locator("main")).to_contain_text("This run found no claims")
-    write_report(tmp_path / "many.html", [claim(f"c{n}") for n in range(1000)], [], [], [])
+    write_report(tmp_path / "many.html", [claim(f"c{n}") for n in range(1000)], [], [], [], {"claims": 7000})
     page.goto((tmp_path / "many.html").as_uri())
-    expect(page.locator(".banner")).to_contain_text(f"only the top of the run: {MOST_CLAIMS} of 1,000 claims")
+    expect(page.locator(".banner")).to_contain_text(f"only the top of the run: {MOST_CLAIMS} of 7,000 claims")
 
 
 def test_similar_claims_fold_but_a_disputed_one_stays_in_sight(page, tmp_path):
