@@ -43,8 +43,9 @@ class _Foremost(Generic[R]):
             self._file.write(chunk)
             self._latest.update(chunk)
             if len(self._latest) > _HELD:
-                held = [item for item in self._latest.items() if item[1]]
-                self._latest = dict(heapq.nlargest(_HELD // 20, held, key=lambda item: item[1] and self._rank(item[1])))
+                ranks = {key: self._rank(record) for key, record in self._latest.items() if record}
+                foremost = heapq.nlargest(_HELD // 20, ranks, key=ranks.__getitem__)
+                self._latest = {key: self._latest[key] for key in foremost}
 
     def records(self) -> list[R]:
         return list(filter(None, self._latest.values()))

@@ -58,7 +58,7 @@ class Exhibit(Struct, gc=False):
 
 
 class Timeline(Struct, gc=False):
-    """A claim's posts in the window, in equal steps from `start`. `denials` is a part of `posts`."""
+    """A claim's posts over its life, in at most 24 equal steps from `start`. `denials` is a part of `posts`."""
 
     start: str | None
     step_seconds: int

@@ -56,7 +56,7 @@ _NAME_TOLERANCE = 0.05  # a clash of names that weighs much less than this hardl
 class Clusters(NamedTuple):
     heads: Array  # CLUSTER
     centroids: Array  # STATEMENT
-    index: Index
+    terms: Index
     weights: Array  # scratch: the weights of the statement being matched
     candidates: Array  # scratch
     votes: Array  # scratch
@@ -106,7 +106,7 @@ def _weigh(clusters: Clusters, statement: Any, rules: Rules) -> None:
     """Put the statement's unit vector in `clusters.weights`."""
     square = np.float32(1e-9)
     for k in range(statement["size"]):
-        clusters.weights[k] = _weight(clusters.index.frequency, statement, k, rules)
+        clusters.weights[k] = _weight(clusters.terms.frequency, statement, k, rules)
         square += clusters.weights[k] ** 2
     for k in range(statement["size"]):
         clusters.weights[k] /= np.sqrt(square)
@@ -124,7 +124,7 @@ def _likeness(clusters: Clusters, statement: Any, centroid: Any, rules: Rules) -
         if statement["marks"][i] & NAME and is_central(statement, i):
             ours += clusters.weights[i] ** 2 * (place_of(centroid, statement["term"][i]) < 0)
     for k in range(centroid["size"]):
-        weight = _weight(clusters.index.frequency, centroid, k, rules)
+        weight = _weight(clusters.terms.frequency, centroid, k, rules)
         square += weight * weight
         i = place_of(statement, centroid["term"][k])
         if i >= 0:
@@ -145,7 +145,7 @@ def _likeness(clusters: Clusters, statement: Any, centroid: Any, rules: Rules) -
 @leaf
 def _shortlist(clusters: Clusters, statement: Any, moment: Moment) -> int:
     """Put the open claims that share most weight with the statement in `candidates`. Returns how many."""
-    index, candidates, votes = clusters.index, clusters.candidates, clusters.votes
+    index, candidates, votes = clusters.terms, clusters.candidates, clusters.votes
     voters = listed = 0
     for k in range(statement["size"]):
         voters = vote(index, statement["term"][k], clusters.weights[k] ** 2, voters)
@@ -198,7 +198,7 @@ def found(clusters: Clusters, claim: int, key: Any, statement: Any, moment: Mome
 @leaf
 def join(clusters: Clusters, claim: int, statement: Any) -> None:
     add_statement(clusters.centroids[claim], statement)
-    post_claim(clusters.index.postings, statement, claim)
+    post_claim(clusters.terms.postings, statement, claim)
 
 
 @leaf

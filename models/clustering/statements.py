@@ -13,7 +13,6 @@ from models.clustering.lexicon import (
     NEGATES_LAST,
     NEGATES_NEXT,
     NUMERAL,
-    PLACE,
     SKIP,
     TOLL,
     Lexicon,

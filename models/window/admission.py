@@ -49,7 +49,6 @@ ARRIVAL = np.dtype(
 _ASSERTS, _REPEATS, _DENIES, _COMMENTS = (
     role.value for role in (Role.ASSERTS, Role.REPEATS, Role.DENIES, Role.COMMENTS)
 )
-_NONE = np.int64(-1)
 
 
 class Arrivals(NamedTuple):
@@ -76,7 +75,7 @@ class Tables(NamedTuple):
 @leaf
 def _row_of(window: Tables, slots: Array, key: Any, earliest_ms: int) -> int:
     """The row under `key` if it is still in the window, or -1."""
-    counts, row = window.counts[0], np.int64(find(slots, key))
+    counts, row = window.counts[0], int(find(slots, key))
     if row < 0 or window.posts[row]["time_ms"] < earliest_ms:
         return -1
     return row if window.posts[row]["serial"] >= counts["serial"] - counts["window_posts"] else -1
@@ -193,12 +192,12 @@ def _by_words(
     i = max(origin, ~origin)
     arrival, statement, heads = batch.posts[i], window.statement[0], clusters.heads
     flags = TEXT | (UNSEEN if origin < 0 else ECHO * arrival["repost"])
-    role = _ASSERTS if rules.paper else np.int64(arrival["own_role"])
+    role = _ASSERTS if rules.paper else int(arrival["own_role"])
     words = fingerprint(batch.tokens, i)
     twin = _row_of(window, window.fingerprint_rows, words, moment.earliest_ms)
     if twin >= 0 and window.posts[twin]["time_ms"] <= moment.latest_ms:
         earlier = window.posts[twin]
-        claim, likeness = survivor(heads, earlier["claim"]), np.float64(earlier["likeness"])
+        claim, likeness = survivor(heads, earlier["claim"]), float(earlier["likeness"])
         author = arrival["author"] if origin >= 0 else arrival["original_author"]
         pasted = window.sources[earlier["source"]]["key"] != author and not earlier["flags"] & REPLACED
         flags |= earlier["flags"] & (OPPOSED | ECHO) | ECHO * (pasted and not rules.paper)
@@ -208,13 +207,13 @@ def _by_words(
             return -1
         if role == _DENIES:
             affirm(statement)
-        count_terms(clusters.index.frequency, statement)
+        count_terms(clusters.terms.frequency, statement)
         claim, likeness, second, rival = best_claims(clusters, statement, moment, rules)
         if claim < 0:
             claim, likeness = _found_claim(window, clusters, arrival, moment), 0.5
         elif rules.paper or contradicts(statement, clusters.centroids[claim]):
             flags |= OPPOSED * (not rules.paper)
-            post_claim(clusters.index.postings, clusters.centroids[claim], claim)
+            post_claim(clusters.terms.postings, clusters.centroids[claim], claim)
         else:
             join(clusters, claim, statement)
             if second >= 0:
@@ -236,7 +235,7 @@ def _by_words(
 @leaf
 def _reply_role(window: Tables, centroid: Any, batch: Arrivals, i: int, parent_role: int, lexicon: Lexicon) -> int:
     """A reply's stance is towards its parent. Returns what that makes it towards the claim."""
-    role, statement = np.int64(batch.posts[i]["reply_role"]), window.statement[0]
+    role, statement = int(batch.posts[i]["reply_role"]), window.statement[0]
     if role not in (_ASSERTS, _DENIES) and (role != _COMMENTS or batch.posts[i]["own_role"] != _ASSERTS):
         return int(role)
     read_statement(batch.tokens, i, lexicon, statement)
@@ -253,7 +252,7 @@ def _admit_post(
 ) -> int:
     """Returns the post's row, or `~outcome`."""
     arrival, heads = batch.posts[i], clusters.heads
-    parent = _NONE if rules.paper else _row_of(window, window.post_rows, arrival["parent"], moment.earliest_ms)
+    parent = -1 if rules.paper else _row_of(window, window.post_rows, arrival["parent"], moment.earliest_ms)
     withdrawn = window.posts[parent]["flags"] & VOID if parent >= 0 else 0
     if arrival["guest"] and (parent < 0 or withdrawn):
         return ~Outcome.IGNORED.value
@@ -263,11 +262,11 @@ def _admit_post(
         embeds = arrival["repost"] and arrival["parent"] != NO_KEY and parent < 0 and not rules.paper
         parent = _by_words(window, clusters, batch, ~i if embeds else i, moment, lexicon, rules)
         if parent < 0:
-            _new_row(window, arrival["key"], moment.time_ms, np.int64(0))  # its replies still belong to this theme
+            _new_row(window, arrival["key"], moment.time_ms, 0)  # its replies still belong to this theme
             return ~(Outcome.NO_ORIGINAL.value if arrival["repost"] else Outcome.NO_WORDS.value)
         if not embeds:
             return parent
-    claim, role = survivor(heads, window.posts[parent]["claim"]), np.int64(window.posts[parent]["role"])
+    claim, role = survivor(heads, window.posts[parent]["claim"]), int(window.posts[parent]["role"])
     if arrival["repost"]:
         inherited = window.posts[parent]["flags"] & (KEYWORD | tables.HASHTAG)
         row = _add_post(window, heads, batch, i, claim, moment.time_ms, ECHO | inherited)
@@ -290,13 +289,13 @@ def admit(window: Tables, clusters: Clusters, batch: Arrivals, lexicon: Lexicon,
         clock_ms, span_ms = counts["clock_ms"], counts["window_ms"]
         time_ms, horizon_ms = clock_ms if arrival["date_ms"] == UNDATED else arrival["date_ms"], clock_ms - span_ms
         for k in range(replaced, arrival["replaces_end"]):
-            _withdraw(window, heads, batch.replaces[k], np.int64(REPLACED), max(time_ms, clock_ms), horizon_ms)
+            _withdraw(window, heads, batch.replaces[k], REPLACED, max(time_ms, clock_ms), horizon_ms)
         replaced = arrival["replaces_end"]
         known = _row_of(window, window.post_rows, arrival["key"], horizon_ms)
         flags = window.posts[known]["flags"] if known >= 0 else 0
         edited = known >= 0 and not flags & VOID and arrival["version"] > window.posts[known]["version"]
         if arrival["deleted"] or edited:
-            why = np.int64(DELETED if arrival["deleted"] else REPLACED)
+            why = DELETED if arrival["deleted"] else REPLACED
             _withdraw(window, heads, arrival["key"], why, max(time_ms, clock_ms), horizon_ms)
 
         if arrival["deleted"]:
@@ -308,7 +307,7 @@ def admit(window: Tables, clusters: Clusters, batch: Arrivals, lexicon: Lexicon,
         elif known >= 0 and not edited:  # the original of earlier reposts
             row = known
             window.posts[row]["flags"] &= ~UNSEEN
-            _recount(heads, window.posts[row]["claim"], np.int64(1))
+            _recount(heads, window.posts[row]["claim"], 1)
         elif time_ms < horizon_ms:
             row = ~(Outcome.IGNORED.value if arrival["guest"] else Outcome.LATE.value)
         else:

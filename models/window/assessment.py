@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from models.batch import UNDATED
 from models.clustering.lexicon import lexicon
 from models.clustering.statements import STATEMENT, read_statement
 from models.compiled import Array, State
@@ -12,6 +11,7 @@ from models.text.tokens import tokenise
 from models.truth.estimate import estimate
 from models.window import survey
 from models.window.tables import ECHO, HASHTAG, KEYWORD, LEFT, REPLY, TALLIES, VOID
+from models.window.timelines import Chronicle, find_surges
 from models.window.window import Window, handle_keys, new_numbers, roots
 
 MATERIAL = 0.02
@@ -60,6 +60,8 @@ class Assessment:
         survey.choose_exhibits(self.groups, self.exhibits)
         self._update_claims(self.estimates)
         self._update_sources(self.estimates)
+        self.chronicle = Chronicle(self.groups, self.heads, self.root, self._window.past)
+        self._next_past = self.chronicle.next_past(self.beliefs["closed"])
         del self._posts, self._centroids
 
     def _is_past(self, time_ms: Array, serial: Array) -> Array:
@@ -69,10 +71,10 @@ class Assessment:
 
     def _group_posts(self) -> None:
         posts = self._posts
-        self._past = self._is_past(posts["time_ms"], posts["serial"])
+        self._gone = self._is_past(posts["time_ms"], posts["serial"])
         claims = np.where(posts["flags"] & VOID, -1, np.append(self.root, -1)[posts["claim"]]).astype(np.int32)
         offsets, rows = survey.group_rows(claims, len(self.heads))
-        self.groups = survey.Groups(offsets, posts.take(rows), rows, self._past[rows])
+        self.groups = survey.Groups(offsets, posts.take(rows), rows, self._gone[rows])
 
     def _fold_merged(self) -> None:
         merged = np.flatnonzero(self.heads["merged_into"] >= 0)
@@ -193,21 +195,13 @@ class Assessment:
         sources["trusted"][rows] = self.evidence.trusted
         sources["claims"] = np.where(sources["anonymous"], 0, self._staying)
 
-    def timelines(self, claims: Array) -> survey.Timelines:
-        n = len(claims)
-        start_ms, step_ms, steps, recent = np.full(n, UNDATED), *np.zeros((3, n), np.int64)
-        posts, denials = np.zeros((2, n, survey.STEPS), np.int32)
-        lines = survey.Timelines(start_ms, step_ms, steps, posts, denials, recent)
-        survey.draw_timelines(self.groups, claims, self.clock_ms, lines)
-        return lines
-
     def surges(self) -> tuple[Array, Array]:
-        """The relevant claims with a surge not yet reported, and their rows from `survey.find_surges`."""
+        """The relevant claims with a surge not yet reported, and their rows from `find_surges`."""
         least = max(25, len(self.groups.rows) // 2000)  # what is news in a trickle is noise in a firehose
         claims = self.changed[self.heads["posts"][self.changed] >= least]
         claims = claims[self.beliefs["relevance"][claims] >= 0.5]
         found = np.zeros((len(claims), 3), np.int64)
-        survey.find_surges(self.groups, claims, least, self.beliefs["surged"][claims], found)
+        find_surges(self.groups, claims, least, self.beliefs["surged"][claims], found)
         claims, found = claims[found[:, 1] > 0], found[found[:, 1] > 0]
         self.beliefs["surged"][claims] = found[:, 0]
         return claims, found
@@ -217,7 +211,8 @@ class Assessment:
         window = self._window
         window.beliefs[: len(self.beliefs)].view(np.uint8)[:] = self.beliefs.view(np.uint8)
         window.sources[: len(self.sources)].view(np.uint8)[:] = self.sources.view(np.uint8)
-        window.posts["flags"][np.flatnonzero(self._past)] |= LEFT
+        window.posts["flags"][np.flatnonzero(self._gone)] |= LEFT
+        window.past = self._next_past
         shown = self.exhibits[~self.beliefs["closed"][self.root]]
         window.tidy(self.groups.rows[shown[shown >= 0]])
 

@@ -1,10 +1,9 @@
-"""Kernels that turn a window's posts into reports, tallies, exhibits and timelines."""
+"""Kernels that turn a window's posts into reports, tallies and exhibits."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from models.batch import UNDATED
 from models.clustering.statements import HASHTAG as TAGGED_TERM
 from models.compiled import Array, kernel, leaf
 from models.evidence import Role
@@ -28,9 +27,6 @@ from models.window.tables import (
 
 SHOWN = 4  # supporting posts, and denying posts
 REPRESENTATIVE, FIRST, SUPPORTING, DENYING, EXHIBITS = 0, 1, 2, 2 + SHOWN, 2 + 2 * SHOWN
-RECENT_MS = 15 * 60_000
-STEPS = 24
-_STEPS_MS = tuple(60_000 * minutes for minutes in (1, 2, 5, 10, 15, 30, 60, 120, 240, 720, 1440))
 _ASSERTS, _REPEATS, _DENIES, _QUESTIONS = (r.value for r in (Role.ASSERTS, Role.REPEATS, Role.DENIES, Role.QUESTIONS))
 
 
@@ -178,65 +174,3 @@ def choose_exhibits(groups: Groups, chosen: Array) -> None:
                 best[REPRESENTATIVE] = g
             if post["role"] <= _DENIES:
                 _offer(posts, best, DENYING if post["role"] == _DENIES else SUPPORTING, g)
-
-
-@leaf
-def _is_counted(post: Any) -> Any:
-    return not post["flags"] & UNSEEN and post["time_ms"] != UNDATED
-
-
-class Timelines(NamedTuple):
-    start_ms: Array
-    step_ms: Array
-    steps: Array  # how many are in use; 0 if it has no dated post
-    posts: Array  # [claim, STEPS]
-    denials: Array
-    recent: Array
-
-
-@leaf
-def draw_timelines(groups: Groups, claims: Array, clock_ms: int, out: Timelines) -> None:
-    for c in range(len(claims)):
-        rows = range(groups.offsets[claims[c]], groups.offsets[claims[c] + 1])
-        first, last = -UNDATED, UNDATED
-        for g in rows:
-            if _is_counted(groups.posts[g]) and not groups.posts[g]["flags"] & LEFT:
-                first, last = min(first, groups.posts[g]["time_ms"]), max(last, groups.posts[g]["time_ms"])
-        if last == UNDATED:
-            continue
-        step = _STEPS_MS[-1] * (1 + (last - first) // (_STEPS_MS[-1] * (STEPS - 1)))
-        for shorter in _STEPS_MS:
-            if last // shorter - first // shorter < STEPS:
-                step = shorter
-                break
-        out.start_ms[c], out.step_ms[c], out.steps[c] = first // step * step, step, last // step - first // step + 1
-        for g in rows:
-            post = groups.posts[g]
-            if _is_counted(post) and not post["flags"] & LEFT:
-                out.posts[c, post["time_ms"] // step - first // step] += 1
-                out.denials[c, post["time_ms"] // step - first // step] += post["role"] == _DENIES
-                out.recent[c] += post["time_ms"] > clock_ms - RECENT_MS
-
-
-SURGE_FACTOR = 3
-_SURGE_PAUSE_MS = 4 * RECENT_MS
-
-
-@leaf
-def find_surges(groups: Groups, claims: Array, least: int, after_ms: Array, out: Array) -> None:
-    """Each claim's latest surge that began well after `after_ms`, as (start, posts, posts in the period before).
-
-    A surge is a quarter of an hour with at least `least` posts, and `SURGE_FACTOR` times those of the one before.
-    """
-    for c in range(len(claims)):
-        period, now, before, quiet_until = UNDATED, 0, 0, after_ms[c] + _SURGE_PAUSE_MS
-        for g in range(groups.offsets[claims[c]], groups.offsets[claims[c] + 1]):
-            post = groups.posts[g]
-            if _is_counted(post) and not post["flags"] & LEFT:
-                start = post["time_ms"] // RECENT_MS * RECENT_MS
-                if start > period:
-                    period, now, before = start, 0, now if start == period + RECENT_MS else 0
-                now += start == period
-                if now >= max(least, SURGE_FACTOR * before) and (period >= quiet_until or period == out[c, 0]):
-                    out[c, 0], out[c, 1], out[c, 2] = period, now, before
-                    quiet_until = period + _SURGE_PAUSE_MS

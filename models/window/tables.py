@@ -76,6 +76,11 @@ BELIEF = np.dtype(
 )
 """What each refresh leaves for the next about a claim."""
 
+PAST_STEP = np.dtype(
+    [("time_ms", np.int64), ("claim", np.int32), ("posts", np.int32), ("denials", np.int32)], align=True
+)
+"""The posts of one step of a claim's timeline that have left the window."""
+
 COUNTS = np.dtype(
     [
         ("posts", np.int64),  # rows in use

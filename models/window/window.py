@@ -16,7 +16,7 @@ from models.text.roles import read_roles
 from models.truth.standing import standing
 from models.window.admission import ARRIVAL, Arrivals, Tables, admit
 from models.window.strings import StringColumn
-from models.window.tables import BELIEF, COUNTS, LEFT, POST, SOURCE, TEXT, VOID
+from models.window.tables import BELIEF, COUNTS, LEFT, PAST_STEP, POST, SOURCE, TEXT, VOID
 
 _STRINGS = ("post_ids", "texts", "source_ids", "source_names")
 
@@ -63,6 +63,7 @@ class Window:
         self._heads, self._centroids, self._beliefs = np.zeros(0, CLUSTER), np.zeros(0, STATEMENT), np.zeros(0, BELIEF)
         self.post_ids, self.texts, self.source_ids, self.source_names = (StringColumn() for _ in _STRINGS)
         self._index, self._shingles = new_index(), np.zeros(SHINGLES, np.uint32)
+        self.past = np.zeros(0, PAST_STEP)
         self._rulings = KeyTable()
         self._index_rows()
 
@@ -208,6 +209,7 @@ class Window:
         self._heads, self._centroids, self._beliefs = (a.take(claims) for a in (heads, self.centroids, self.beliefs))
         for link in ("merged_into", "rival"):
             self._heads[link] = new_claim[self._heads[link]]
+        self.past["claim"] = new_claim[self.past["claim"]]
         renumber(self._index.postings, new_claim)
         self.post_ids, self.texts = self.post_ids.only(kept), self.texts.only(kept)
         self.source_ids, self.source_names = self.source_ids.only(sources), self.source_names.only(sources)
@@ -222,7 +224,7 @@ class Window:
     def state(self) -> State:
         """Views of the live arrays."""
         state = {name: getattr(self, name) for name in ("posts", "sources", "heads", "centroids", "beliefs")}
-        state |= {"counts": self._counts, "shingles": self._shingles}
+        state |= {"counts": self._counts, "past": self.past, "shingles": self._shingles}
         state |= {"postings": self._index.postings, "frequency": self._index.frequency}
         return state | {
             f"{name}.{part}": array for name in _STRINGS for part, array in getattr(self, name).state().items()
@@ -237,7 +239,7 @@ class Window:
         for name in _STRINGS:
             setattr(self, name, StringColumn(state[f"{name}.data"].copy(), state[f"{name}.starts"].copy()))
         self._shingles[:], self._index.postings[:] = state["shingles"], state["postings"]
-        self._index.frequency[:] = state["frequency"]
+        self._index.frequency[:], self.past = state["frequency"], np.array(state["past"], PAST_STEP)
         self._index_rows()
 
 

@@ -14,6 +14,7 @@ from models.truth.status import explain
 from models.window import survey
 from models.window.assessment import Assessment
 from models.window.tables import CREDIBILITY, DATED, DENIALS, INDEPENDENT, QUESTIONS, SCORED, SOURCES
+from models.window.timelines import STEPS
 from models.window.window import Window
 from streams.analysis.claim_ids import claim_ids
 from streams.records import Alert, Claim, Exhibit, RoleName, Source, StatusName, Timeline, Verdict
@@ -121,7 +122,7 @@ class Refresh:
         heads, beliefs, tallies = found.heads.take(claims), found.beliefs.take(claims), found.tallies[claims]
         exhibits, lines, merged = (
             self._exhibits(found.exhibits[claims]),
-            found.timelines(claims),
+            found.chronicle.timelines(claims, found.clock_ms),
             heads["merged_into"] >= 0,
         )
         shown = exhibits[:, survey.REPRESENTATIVE].tolist()
@@ -129,7 +130,7 @@ class Refresh:
         survivors[merged] = claim_ids(found.heads["key"][found.root[claims[merged]]])
         relevance, truth = (np.round(beliefs[name].astype(np.float64), 4) for name in ("relevance", "truth"))
         counts = tallies.astype(np.int64)
-        used = np.arange(survey.STEPS) < lines.steps[:, None]
+        used = np.arange(STEPS) < lines.steps[:, None]
         posts, denials, ends = lines.posts[used].tolist(), lines.denials[used].tolist(), np.cumsum(lines.steps).tolist()
         timelines = [
             Timeline(start, step, posts[begin:end], denials[begin:end]) if end > begin else None

@@ -88,6 +88,7 @@ def test_each_claim_counts_exactly_the_posts_assigned_to_it():
             claim = claims[claim.merged_into]
         counts[claim and claim.claim_id] += 1
     counts.pop(None, None)
+    assert all(sum(claim.timeline.posts) == claim.posts for claim in claims.values() if not claim.merged_into)
     assert counts == {key: claim.posts for key, claim in claims.items() if not claim.merged_into}
 
 
