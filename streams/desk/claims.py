@@ -6,6 +6,7 @@ from typing import NamedTuple
 import cramjam
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from streams.desk import ranking
 from streams.desk.audit import Audit
@@ -77,7 +78,7 @@ class Claims:
         if self._table.is_full_for(key):
             self.forgotten += self._table.make_room(self._worth())
         quoted = [post.source_id for post in exhibits(claim) if post.source_id]
-        self._table.put(key, record, f"{key} {claim.text}", figures, quoted)
+        self._table.put(key, record, claim.text, figures, quoted)
         self._departed.pop(key, None)
 
     def delete(self, key: str) -> None:
@@ -112,6 +113,9 @@ class Claims:
     def find(self, query: ClaimQuery, start: int, end: int) -> Matches:
         table = self._table
         wanted = np.ones(len(table), bool)
+        pasted = self.survivor(query.q.strip())
+        if pasted in table.slots:
+            query = replace(query, id=(pasted,), q="")
         if query.id:
             wanted[:] = False
             wanted[[table.slots[key] for key in query.id if key in table.slots]] = True

@@ -12,8 +12,8 @@ _FIELDS = (
     *("claim_id", "theme", "text", "status", "basis", "relevance", "truth", "value", "posts", "sources"),
     *("independent_sources", "denials", "questions", "growth", "first_seen", "last_seen", "active"),
 )
-# The byte order mark tells Excel that the file is UTF-8.
-HEADER = "\ufeff" + ",".join([*_FIELDS, "verdict", "verdict_by", "verdict_note", "verdict_at"]) + "\r\n"
+# The byte order mark tells Excel that the file is UTF-8. The last columns are those of a verdicts file.
+HEADER = "\ufeff" + ",".join([*_FIELDS, "verdict", "by", "note", "at"]) + "\r\n"
 
 _fields = attrgetter(*_FIELDS)
 _verdict_fields = attrgetter("verdict", "by", "note", "at")

@@ -87,7 +87,7 @@ const tokenForm = () =>
     h("button.primary", "Open"));
 
 /** A pointer or the keyboard is among the rows. A finger leaves no trace, so a scrolled page counts too. */
-const isReading = () => Boolean(dialog.open || scrollY > 120 || main.querySelector(".rows:hover, .rows:focus-within"));
+const isReading = () => Boolean(dialog.open || scrollY > 120 || main.querySelector(".rows:hover, .rows :focus-visible"));
 
 /** Load and draw the view. `anew`: the reader asked for this, so the rows may move. */
 async function refresh({ anew = false } = {}) {

@@ -132,10 +132,11 @@ function pager(params, total) {
 function noClaims(page) {
   if (display.overview.totals.claims) {
     return empty("No claim matches", page.hidden
-      ? `${plural(page.hidden, "claim")} that look like chatter would. Tick “Chatter” to see them.`
+      ? `Chatter is hidden, and has ${plural(page.hidden, "more result")}. Tick “Chatter” to see it.`
       : "Try fewer words, or another status or theme.");
   }
   if (!desk.live) return empty("No claims", "This run found no claims in its posts.");
+  if (display.overview.feed.state === "disconnected") return empty("Nothing read yet", "Claims will appear once Kafka answers.");
   return empty("No claims yet", "Claims appear here once a worker is running and posts arrive. To send some: ",
     h("code", "claimstream produce FILE --broker HOST:PORT"));
 }

@@ -21,7 +21,7 @@ function matchingClaims(query) {
     .filter((claim) => (!query.status || claim.status === query.status) && (!query.active || claim.active))
     .filter((claim) => !query.id || query.id.includes(claim.claim_id))
     .filter((claim) => !query.source || [query.source].flat().some((id) => quotedSources(claim).includes(id)))
-    .filter((claim) => !query.q || hasWords(`${claim.claim_id} ${claim.text}`, query.q));
+    .filter((claim) => !query.q || hasWords(claim.text, query.q) || survivorOf(query.q.trim()) === claim);
   const claims = matches.filter((claim) => query.chatter || !claim.chatter);
   const posts = (list) => list.reduce((sum, claim) => sum + claim.posts, 0);
   return { claims, hidden: matches.length - claims.length, hidden_share: 1 - posts(claims) / posts(matches) };

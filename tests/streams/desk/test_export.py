@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from streams.desk.export import HEADER, csv_lines
 from streams.desk.listing import listing
+from streams.files.tables import read_verdicts
 from streams.records import Verdict
 from tests.streams.desk.samples import claim
 
@@ -14,7 +15,7 @@ from tests.streams.desk.samples import claim
 def exported(text):
     lines = csv_lines([listing(claim("a", text), Verdict("a", "false", text, text), 0)])
     (row,) = csv.DictReader(io.StringIO(HEADER[1:] + "".join(lines), newline=""))
-    assert row["text"] == row["verdict_by"] == row["verdict_note"]
+    assert row["text"] == row["by"] == row["note"]
     return row["text"]
 
 
@@ -26,3 +27,10 @@ def test_a_formula_is_made_text(text):
 @given(st.text())
 def test_other_text_comes_back_unchanged(text):
     assert exported("a" + text) == "a" + text
+
+
+def test_an_export_serves_as_a_verdicts_file(tmp_path):
+    verdict = Verdict("c00000000000000ff", "false", "Zoë", 'Called; "no", they said', "2031-03-04T12:00:00Z")
+    lines = csv_lines([listing(claim("c00000000000000aa"), None, 0), listing(claim(verdict.claim_id), verdict, 0)])
+    (tmp_path / "claims.csv").write_bytes((HEADER + "".join(lines)).encode())
+    assert read_verdicts(tmp_path / "claims.csv") == [verdict]

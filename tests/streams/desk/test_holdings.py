@@ -48,6 +48,8 @@ def test_each_order_puts_its_claim_first(sort, first):
         ({"status": "disputed"}, ["dam"]),
         ({"q": "ROYAL cafe"}, ["shelter"]),
         ({"q": "royal bridge"}, []),
+        ({"q": " twin "}, ["bridge"]),
+        ({"q": "twi"}, []),
         ({"q": "soup"}, []),
         ({"q": "soup", "chatter": True}, ["lunch"]),
         ({"q": "sandbags"}, ["old"]),
