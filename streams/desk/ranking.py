@@ -44,7 +44,10 @@ def source_figures(source: Source, theme: int) -> tuple[float, ...]:
 
 def prominence(claims: Columns) -> Column:
     """How much of a story a claim is. Truth takes no part: a false story that is everywhere is a main story."""
-    return np.asarray(claims["relevance"] * np.sqrt(claims["posts"] * np.maximum(claims["independent"], 0.5)))
+    # Relevance can be wrong. With chatter shown, a large claim must come into sight however it was judged.
+    return np.asarray(
+        (1 + 3 * claims["relevance"]) / 4 * np.sqrt(claims["posts"] * np.maximum(claims["independent"], 0.5))
+    )
 
 
 def growth(recent: Column, quiet_seconds: Column) -> Column:

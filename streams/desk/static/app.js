@@ -47,7 +47,7 @@ function condition() {
     const cut = Object.keys(totals).filter((name) => held[name] < totals[name]);
     const parts = cut.map((name) => `${count(held[name])} of ${count(totals[name])} ${name}`);
     return ["calm", "Report, read-only", cut.length > 0 &&
-      `This report holds only the top of the run: ${parts.join(", ")}. Search and export cover these; the run’s files have the rest.`];
+      `This report holds only the top of the run: ${parts.join(", ")}. Its .jsonl files have the rest.`];
   }
   if (feed.state === "disconnected") return ["bad", "No Kafka", `${feed.detail} What you see may be out of date. Trying again.`];
   if (app.paused) return ["warn", "Paused"];

@@ -63,6 +63,10 @@ def test_filters(query, found):
     assert listed(holding(*CLAIMS), **query) == found
 
 
+def test_with_chatter_shown_a_large_claim_that_was_judged_irrelevant_is_not_buried():
+    assert listed(holding(claim("small"), claim("large", posts=900, relevance=0.0)), chatter=True)[0] == "large"
+
+
 def test_hidden_chatter_is_counted():
     answer = holding(*CLAIMS).claim_list(ClaimQuery())
     assert (answer["total"], answer["hidden"], answer["hidden_share"]) == (7, 1, round(50 / 704, 3))
