@@ -152,7 +152,8 @@ def _read_arrays(content: bytes) -> State:
         raise ValueError(f"its arrays are over the limit of {MOST_BYTES >> 20} MB")
     with np.load(io.BytesIO(content), allow_pickle=False) as archive:
         arrays = {name: np.ascontiguousarray(archive[name]) for name in archive.files}
-    words, topics, grams = (len(arrays[name]) for name in ("topics.words", "topics.mean", "wording.keys"))
+    words, topics = len(arrays["topics.words"]), len(arrays["topics.mean"])
+    grams, spellings = len(arrays["wording.grams"]), len(arrays["wording.words"])
     trees, width = arrays["forest.columns"].shape
     layout: dict[str, tuple[str, tuple[int, ...]]] = {
         "topics.words": ("u4", (words,)),
@@ -162,8 +163,10 @@ def _read_arrays(content: bytes) -> State:
         "forest.columns": ("u2", (trees, width)),
         "forest.thresholds": ("f4", (trees, width)),
         "forest.gains": ("f4", (trees, 2 * width)),
-        "wording.keys": ("u8", (grams,)),
-        "wording.weights": ("f4", (grams,)),
+        "wording.grams": ("u8", (grams,)),
+        "wording.gram_weights": ("f4", (grams,)),
+        "wording.words": ("u8", (spellings,)),
+        "wording.word_weights": ("f4", (spellings,)),
         "wording.idf": ("f4", (grams,)),
     } | {f"slopes.{field.name}": ("f4", (len(features.PLAIN),)) for field in fields(Slopes)}
     for name, (dtype, shape) in layout.items():

@@ -5,16 +5,19 @@ python -m streams.shipped_model DATA
 
 import argparse
 import time
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from models.credibility.corpus import gather
 from models.credibility.training import Recipe, Trained, train
+from models.credibility.vectors import SHIPPED as SHIPPED_VECTORS
+from models.credibility.vectors import Vectors, learn_vectors
 from models.errors import InputError
+from models.post import Post
 from streams.files.posts import PostFiles
 from streams.files.tables import read_table
 from streams.model_files import SHIPPED, save_model
@@ -24,10 +27,10 @@ Row = Mapping[str, str]
 
 
 def _pheme(row: Row) -> bool | None:
-    """Rumours only: "not a rumour" is mostly sympathy and opinion, which say nothing of credibility."""
-    if row["role"] != "source" or not row["thread_veracity"]:
-        return None
-    return row["thread_veracity"] == "true"
+    """ "Not a rumour" gives no label: it is mostly sympathy and opinion."""
+    if row["role"] == "source":
+        return {"true": True, "false": False}.get(row["thread_veracity"])
+    return False if row["response_vs_source"] == "comment" else None
 
 
 def _mediaeval(row: Row) -> bool | None:
@@ -42,10 +45,15 @@ def _crisislex(row: Row) -> bool | None:
 
 
 SETS: dict[str, tuple[Callable[[Row], bool | None], tuple[str, ...]]] = {
-    "pheme": (_pheme, ("role", "thread_veracity")),
+    "pheme": (_pheme, ("role", "thread_veracity", "response_vs_source")),
     "mediaeval": (_mediaeval, ("label",)),
     "crisislex_t26": (_crisislex, ("informativeness", "information_source")),
 }
+UNLABELLED = ("pheme", "crisislex_t6", "crisislex_t26")
+"""The sets whose text the word vectors are learned from."""
+LANGUAGES = ("en", "es", "fr", "it", "pt", "tl")
+"""Of the events in CrisisLexT26, whose posts have no language tags."""
+SHOUTED_ONE_IN = 12
 
 
 class Label(NamedTuple):
@@ -54,12 +62,16 @@ class Label(NamedTuple):
     file: Path
 
 
+def _events(folder: Path) -> list[Path]:
+    if not (files := sorted(folder.glob("*.jsonl.gz"))):
+        raise InputError(f"{folder} holds no EVENT.jsonl.gz")
+    return files
+
+
 def read_sets(data: Path) -> dict[str, Label]:
     labels = {}
     for name, (rule, columns) in SETS.items():
-        if not (files := sorted((data / name).glob("*.jsonl.gz"))):
-            raise InputError(f"{data / name} holds no EVENT.jsonl.gz")
-        for file in files:
+        for file in _events(data / name):
             table = read_table(str(file).replace(".jsonl.gz", ".labels.csv"), dict.fromkeys(("id", *columns), ()))
             for id_, *cells in zip(table.ids("id"), *(table[column] for column in columns), strict=True):
                 if (credible := rule(dict(zip(columns, cells, strict=True)))) is not None:
@@ -67,14 +79,37 @@ def read_sets(data: Path) -> dict[str, Label]:
     return labels
 
 
-def build(labels: Mapping[str, Label]) -> Trained:
+def build_vectors(data: Path, without: Container[str] = ()) -> Vectors:
+    files = [file for name in UNLABELLED for file in _events(data / name) if file.name not in without]
+    return learn_vectors([post for posts in PostFiles([file]).batches() for post in posts] for file in files)
+
+
+def _shouted(post: Post, turn: int) -> Post:
+    """The post with all or the first of its words in capitals, and exclamation marks."""
+    words = post.text.split()
+    cut = (len(words), len(words), len(words) // 2, 3)[turn % 4]
+    loud = " ".join(word if word.startswith("http") else word.upper() for word in words[:cut])
+    text = " ".join([loud + "!" * (2 + turn % 3), *words[cut:]])
+    return replace(post, id=f"shouted {post.id}", text=text, author_id=None)
+
+
+def build(labels: Mapping[str, Label], vectors: Vectors) -> Trained:
+    """The sets hold almost no shouted news, so shouted copies of some credible posts join them, as not credible."""
     files = PostFiles(sorted({label.file for label in labels.values()}))
-    corpus = gather(files.batches(), labels, duration_ms("24h"), int(time.time() * 1000), mecab=False)
-    kinds = [labels[id_][:2] for id_ in corpus.labelled.batch.ids]
-    sizes = Counter(kinds)
-    importance = np.array([1 / sizes[kind] for kind in kinds])
+    posts = [post for batch in files.batches() for post in batch]
+    chosen = [post for post in posts if post.id in labels and labels[post.id].credible][::SHOUTED_ONE_IN]
+    twins = {post.id: _shouted(post, turn) for turn, post in enumerate(chosen)}
+    labels = {**labels, **{twin.id: labels[id_]._replace(credible=False) for id_, twin in twins.items()}}
+    stream = [each for post in posts for each in (post, twins.get(post.id)) if each]
+    corpus = gather([stream], labels, duration_ms("24h"), int(time.time() * 1000), mecab=False)
+    # CrisisLex's events differ in language and in their share of credible posts: neither must predict the label.
+    kinds = [labels[id_] for id_ in corpus.labelled.batch.ids]
+    strata = [kind.file.name if kind.data_set == "crisislex_t26" else kind.data_set for kind in kinds]
+    # A repost is no more credible than its original. Too few labelled posts have their links' targets to learn from.
+    ignored = "is_retweet", "news_link", "social_link"
+    recipe = Recipe("shipped", ignored=ignored, languages=LANGUAGES, vectors=vectors)
     credible = {id_: label.credible for id_, label in labels.items()}
-    return train(corpus, credible, Recipe("shipped", ignored=("is_retweet",)), importance)
+    return train(corpus, credible, recipe, np.unique(strata, return_inverse=True)[1])
 
 
 def main() -> None:
@@ -83,7 +118,9 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=SHIPPED, metavar="DIR", help="default: inside the package")
     args = parser.parse_args()
     try:
-        print("Wrote", save_model(build(read_sets(args.data)).model, args.out))
+        vectors = build_vectors(args.data)
+        print("Wrote", save_model(build(read_sets(args.data), vectors).model, args.out))
+        vectors.save(args.out / SHIPPED_VECTORS.name)
     except (InputError, OSError) as error:
         parser.exit(1, f"{error}\n")
 

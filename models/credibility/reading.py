@@ -42,7 +42,7 @@ class Reading(NamedTuple):
     offsets: Array  # int64
     terms: Array  # uint64: stems; every handle is one term, and so is every number, link and cashtag
     cues: Array  # uint8 by term
-    places: Array  # int64 by term: its position in `Batch.tokens`
+    spellings: Array  # uint64 by term: the key of a plain word before stemming; 0 for anything else
     counts: Array  # float32[posts, CAPITALISED + 1]
     bags: Bags  # each post's distinct topic words, in order
 
@@ -74,7 +74,7 @@ def _read(tokens: Tokens, lexicon: Array, cue_of_kind: Array, retweet: Any, out:
                 cue = listed if listed >= 0 else cue
             elif cue >= Cue.NUMBER and cue <= Cue.LINK and cue != Cue.HASHTAG:
                 term = scramble(cue)
-            out.terms[n], out.cues[n], out.places[n] = term, cue, t
+            out.terms[n], out.cues[n], out.spellings[n] = term, cue, tokens.word[t] * np.uint64(cue <= Cue.APPEAL)
             n += 1
             out.counts[post, cue] += 1
             if kind <= Kind.KANA:
@@ -102,14 +102,14 @@ def read(batch: Batch) -> Reading:
         np.zeros(posts + 1, np.int64),
         np.empty(most, np.uint64),
         np.empty(most, np.uint8),
-        np.empty(most, np.int64),
+        np.empty(most, np.uint64),
         np.zeros((posts, CAPITALISED + 1), np.float32),
         Bags(np.zeros(posts + 1, np.int64), np.empty(most, np.uint32)),
     )
     _read(batch.tokens, cue_table().slots, _CUE_OF_KIND, tokenise(["rt"]).word[0], out)
     n = out.offsets[-1]
     bags = Bags(out.bags.offsets, out.bags.words[: out.bags.offsets[-1]])
-    return out._replace(terms=out.terms[:n], cues=out.cues[:n], places=out.places[:n], bags=bags)
+    return out._replace(terms=out.terms[:n], cues=out.cues[:n], spellings=out.spellings[:n], bags=bags)
 
 
 @leaf

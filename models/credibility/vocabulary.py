@@ -13,7 +13,7 @@ from models.credibility.wording import grams
 
 def copy_groups(reading: Reading) -> Array:
     """Number the posts so that those with the same words, whatever their links and handles, share a number."""
-    running = np.append(np.uint64(0), np.cumsum(reading.terms * (reading.cues <= Cue.APPEAL)))
+    running = np.append(np.uint64(0), np.cumsum(reading.spellings))
     signatures = np.diff(running[reading.offsets])
     wordless = signatures == 0
     signatures[wordless] = np.flatnonzero(wordless)
@@ -21,11 +21,11 @@ def copy_groups(reading: Reading) -> Array:
 
 
 def count_grams(reading: Reading, identifiers: Array) -> tuple[Array, Any]:
-    """The keys of the grams with no identifier in them, and a sparse matrix of how often each post has each."""
+    """The keys of the grams with no identifier in them, and a sparse matrix of which posts have each."""
     posts = np.repeat(np.arange(len(reading.counts)), np.diff(reading.offsets))
     private = np.isin(topic_words(reading.terms), identifiers) & np.isin(reading.cues, [Cue.CONTENT, Cue.HASHTAG])
     after_private = np.roll(private, 1) & (np.roll(posts, 1) == posts)
     usable = ~np.column_stack([private, private | after_private]).ravel()
     keys, columns = np.unique(grams(reading).ravel()[usable], return_inverse=True)
     shape = len(reading.counts), len(keys)
-    return keys, sparse.csr_matrix((np.ones(len(columns)), (posts.repeat(2)[usable], columns)), shape)
+    return keys, sparse.csr_matrix((np.ones(len(columns)), (posts.repeat(2)[usable], columns)), shape).sign()
