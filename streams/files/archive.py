@@ -2,8 +2,9 @@
 
 import re
 from pathlib import Path
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from models.errors import InputError
 from streams.formats.fields import Name
@@ -15,7 +16,7 @@ _TWEETS_FILE = re.compile(r"tweets?(-part\d+)?\.js")
 
 
 class Account(Struct, rename="camel"):
-    account_id: Name
+    account_id: Annotated[str, Meta(pattern=r"\A[0-9]{1,30}\Z")]
     username: Name | None = None
 
 

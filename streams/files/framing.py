@@ -9,7 +9,7 @@ from msgspec.json import encode
 
 from streams.formats.fields import MAX_MESSAGE_BYTES
 
-_DEEPEST = 1000
+_DEEPEST = 100  # bounds how often damaged input is scanned
 _BETWEEN = re.compile(rb"[\s,;\0]*+")
 _TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"(?:[^"\\\n]++|\\.)*+")*+')
 _SCALARS = re.compile(rb'(?:(?:[\w.+-]++|"[^"\\\n]*+")\s*+(?:,\s*+|(?=\])))++')
@@ -96,7 +96,7 @@ class _Values:
 
     def _next_record(self, start: int) -> int | None:
         """After damage, trust only a line that opens an object and is indented no further than the damaged one."""
-        found = re.compile(rb"\n[ \t]{0,%d}(?:\}, ?)?(?=\{)" % self.indent).search(self.data, start)
+        found = re.compile(rb"\n(?:[ \t]{0,%d}(?:\}, ?)?(?=\{)|(?=\[))" % self.indent).search(self.data, start)
         return found and found.end()
 
     def _end(self, at: int, final: bool) -> int | None:

@@ -15,19 +15,23 @@ _SCRIPT = re.compile(rb"\s*(?:window\.YTD|Grailbird\.data)\.[\w.]+\s*=")
 _EVENT = re.compile(rb"\s*(?:event:|data:|:[^\n]*\n)")
 _OBJECT_LINE = re.compile(rb"^\{[^\n]*\}[ \t\r\0]*$", re.MULTILINE)
 _JSON_START = re.compile(rb'[\s\0]*(?:\{\s*(?:["}]|\Z)|\[\s*(?:[\[\]{]|\Z))')
+_SPREAD_START = re.compile(rb"\s*+(?:\[|[^\n]*[{\[,:][ \t\r]*\n)")
+_OPENING_LINE = re.compile(rb"^[{\[][ \t\r]*$", re.MULTILINE)
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson", ".js"}
 
 
 def _head(chunks: Iterator[bytes]) -> bytes:
     """No more than is needed, because a pipe may be slow: one whole JSON line, or else two lines."""
-    head = b""
+    head = bytearray()
     for chunk in chunks:
         head += chunk
+        if b"\n" not in chunk and len(head) <= MAX_MESSAGE_BYTES:
+            continue
         start = head.removeprefix(codecs.BOM_UTF8).lstrip()
         whole_lines = start[: start.rfind(b"\n") + 1]
         if _OBJECT_LINE.match(whole_lines) or whole_lines.count(b"\n") > 1 or len(head) > MAX_MESSAGE_BYTES:
             break
-    return head.removeprefix(codecs.BOM_UTF8)
+    return bytes(head).removeprefix(codecs.BOM_UTF8)
 
 
 def find_layout(path: Path, chunks: Iterator[bytes]) -> tuple[Layout, Iterator[bytes]]:
@@ -40,12 +44,16 @@ def find_layout(path: Path, chunks: Iterator[bytes]) -> tuple[Layout, Iterator[b
         layout, head = "archive", head[script.end() :]
     elif _EVENT.match(head):
         layout = "events"
-    elif not head.strip() or (_OBJECT_LINE.search(head) and not head.lstrip().startswith(b"[")):
-        layout = "table" if ".csv" in path.suffixes and head.strip() and not _JSON_START.match(head) else "lines"
+    elif not head.strip():
+        layout = "lines"
     elif _JSON_START.match(head):
+        layout = "lines" if _OBJECT_LINE.search(head) and not _SPREAD_START.match(head) else "values"
+    elif {".csv", ".tsv"}.intersection(path.suffixes):
+        layout = "table"
+    elif _OPENING_LINE.search(head):  # JSON below a title or a comment
         layout = "values"
-    elif _JSON_SUFFIXES.intersection(path.suffixes):
-        layout = "values" if head.lstrip().startswith((b"{", b"[")) else "lines"
+    elif _OBJECT_LINE.search(head) or _JSON_SUFFIXES.intersection(path.suffixes) or head.lstrip().startswith(b"{"):
+        layout = "lines"
     else:
         layout = "table"
     return layout, chain([head], chunks)

@@ -38,8 +38,10 @@ def _sort(posts: list[Post]) -> list[Post]:
     posts.sort(key=_id)
     if len(set(map(len, map(_id, posts)))) > 1:
         posts.sort(key=lambda post: len(post.id))
-    times = list(map(attrgetter("created_ms"), posts))
-    posts.sort(key=_time if None in times else attrgetter("created_ms"))
+    try:
+        posts = sorted(posts, key=attrgetter("created_ms"))
+    except TypeError:  # some are undated
+        posts.sort(key=_time)
 
     # Versions of one post go in the order of their edits, and then of their content, never of their arrival.
     ids = list(map(_id, posts))

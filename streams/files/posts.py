@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from models.errors import InputError
 from models.post import Post
 from streams.files import archive, framing
@@ -38,11 +40,11 @@ class Summary:
         return self.accepted + self.deletes + self.ignored + self.rejected
 
     def count(self, records: Records) -> None:
-        rejected = [record for record in records if type(record) is Rejected]
-        deletes = len([record for record in records if type(record) is Post and record.deleted])
-        self.accepted += len(records) - len(rejected) - deletes
-        self.deletes += deletes
-        self.rejected += len(rejected)
+        others = [record for record in records if type(record) is not Post or record.deleted]
+        rejected = [record for record in others if isinstance(record, Rejected)]
+        self.accepted += len(records) - len(others)
+        self.deletes += len(others) - len(rejected)
+        self.rejected += sum(record.records for record in rejected)
         self.first_rejected = self.first_rejected or next(iter(rejected), None)
 
     def __str__(self) -> str:
@@ -130,9 +132,8 @@ class PostFiles:
             first: Rejected | None = None
             readable = self._notices = False
             for records in self._file_records(path, advance):
-                rejected = self.summary.rejected
                 self.summary.count(records)
-                readable = readable or len(records) > self.summary.rejected - rejected
+                readable = readable or any(isinstance(record, Post) for record in records)
                 if records and not readable and first is None and isinstance(records[0], Rejected):
                     first = records[0]
                 yield records
@@ -158,7 +159,7 @@ class PostFiles:
                     records = self._read_frames(frames, file, split=layout == "lines")
                     for post in records if account else ():
                         if account and isinstance(post, Post) and post.author_id is None:
-                            post.author_id, post.author_name = account.account_id or None, account.username
+                            post.author_id, post.author_name = account.account_id, account.username
                     yield records
         if damage:
             yield [Rejected(f"the rest of the file is cut off or damaged: {damage[0]}", file=file)]
@@ -176,8 +177,8 @@ class PostFiles:
             elif split and isinstance(outcome[0], Rejected) and (pieces := _objects_in(message)):
                 records += self._read_frames(framing.Frames(pieces, [line] * len(pieces)), file, split=False)
             else:
-                original = message.rstrip(b"\r\n")
-                records += [r if isinstance(r, Post) else Rejected(r.reason, original, file, line) for r in outcome]
+                place = {"original": message.rstrip(b"\r\n"), "file": file, "line": line}
+                records += [record if isinstance(record, Post) else replace(record, **place) for record in outcome]
         return records
 
 

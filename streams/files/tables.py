@@ -11,7 +11,8 @@ from typing import TypeVar
 
 from models.errors import InputError
 from streams.files.opening import DAMAGED, display_name, open_bytes
-from streams.formats.fields import YES_NO, cell_id
+from streams.formats.dates import AmbiguousDate, moment, order_of, time_ms
+from streams.formats.fields import YES_NO, cell_id, cell_word
 from streams.formats.rejection import Unreadable, shown
 from streams.records import Verdict
 
@@ -99,10 +100,24 @@ class Table:
                 raise self.error(cells.index(cell), f"{column} is empty")
         return [mended.get(cell, cell) for cell in cells] if mended else cells
 
+    def times(self, column: str) -> list[str]:
+        """A column of times as UTC ISO 8601. Raises InputError at one that is unreadable or ambiguous."""
+        cells, times = self.columns[column], []
+        order = next(filter(None, map(order_of, cells)), None)
+        for row, cell in enumerate(cells):
+            try:
+                when = moment(time_ms(cell, order))
+            except AmbiguousDate as error:
+                raise self.error(row, f"{error}: write it as 2024-03-05") from None
+            except Unreadable as error:
+                raise self.error(row, str(error)) from None
+            times.append(when.isoformat(timespec="seconds").replace("+00:00", "Z") if when else "")
+        return times
+
     def choices(self, column: str, meanings: Mapping[str, T], expected: str) -> list[T | None]:
         """The meaning of each cell, whatever its case; None if it is empty. Raises InputError at any other."""
         cells = self.columns[column]
-        meaning = {cell: meanings.get(cell.casefold()) for cell in dict.fromkeys(cells)}
+        meaning = {cell: meanings.get(cell_word(cell)) for cell in dict.fromkeys(cells)}
         for cell, meant in meaning.items():
             if cell and meant is None:
                 raise self.error(cells.index(cell), f"{column} is {shown(cell)}; expected {expected}")
@@ -130,10 +145,11 @@ def read_table(path: Path | str, required: Aliases, optional: Aliases | None = N
 
 
 def _read_rows(text: Iterable[str], header: Header, file: str) -> Table:
-    reader = csv.reader(text, delimiter=header.separator, skipinitialspace=True, strict=False)
+    reader = csv.reader(text, delimiter=header.separator, skipinitialspace=True, strict=True)
     width = len(header.names)
     cells: list[str] = []  # row after row: a list for each row would keep the garbage collector busy
     lines = []
+    start = header.line + 1
     try:
         for row in reader:
             if len(row) != width:
@@ -142,9 +158,11 @@ def _read_rows(text: Iterable[str], header: Header, file: str) -> Table:
                 row = list(chain(row, [""] * width))[:width]
             if "".join(row).strip() and row != header.names:
                 cells += row
-                lines.append(header.line + reader.line_num)
+                lines.append(start)
+            start = header.line + reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{file}, line {header.line + reader.line_num}: {error}") from None
+        cause = "a quote is not closed where its cell ends" if "expected" in str(error) else error
+        raise InputError(f"{file}, line {start}: {cause}") from None
     columns = {column: list(map(str.strip, cells[place::width])) for column, place in header.places.items()}
     if any("\0" in "".join(column) for column in columns.values()):
         raise InputError(f"{file} holds NUL bytes: save it as UTF-8 CSV")
@@ -155,7 +173,8 @@ def read_verdicts(path: Path | str) -> list[Verdict]:
     """The columns `claim_id` and `verdict`, and perhaps `by`, `note` and `at`. A row with no verdict is skipped."""
     table = read_table(path, {"claim_id": ("claim", "id"), "verdict": ("label",)}, {"by": (), "note": (), "at": ()})
     verdicts = table.choices("verdict", _VERDICTS, "true, false or withdrawn")
-    details = [table.columns.get(column, [""] * len(table)) for column in ("by", "note", "at")]
+    details = [table.columns.get(column, [""] * len(table)) for column in ("by", "note")]
+    details.append(table.times("at") if "at" in table else [""] * len(table))
     return [
         Verdict(claim_id, verdict, by or None, note or None, at or None)
         for claim_id, verdict, by, note, at in zip(table.ids("claim_id"), verdicts, *details, strict=True)

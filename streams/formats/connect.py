@@ -13,9 +13,11 @@ from streams.formats.fields import (
     Link,
     Name,
     Text,
+    first_id,
     hashtags_in,
     identifier,
     links_in,
+    listed_hashtags,
     post_id,
     unwrap_manual_repost,
 )
@@ -77,7 +79,7 @@ def read_status(value: bytes) -> tuple[Post]:
         status.text,
         created_ms=time_ms(_given(status.created_at)),
         lang=status.lang,
-        hashtags=hashtags_in(status.text) if tags is None else tuple([tag.text.lower() for tag in tags]),
+        hashtags=hashtags_in(status.text) if tags is None else listed_hashtags([tag.text for tag in tags]),
         urls=links_in(status.text)
         if urls is None
         else tuple([k for url in urls if (k := url.expanded_url or url.url)]),
@@ -86,7 +88,7 @@ def read_status(value: bytes) -> tuple[Post]:
         is_repost=bool(status.retweet),
     )
     if user:
-        post.author_id, post.author_name = identifier(_given(user.id)) or user.screen_name, user.screen_name
+        post.author_id, post.author_name = first_id(_given(user.id), user.screen_name), user.screen_name
         post.profile = Profile(
             account_ms(user.created_at),
             user.statuses_count,

@@ -17,6 +17,7 @@ SNOWFLAKE_EPOCH_MS = 1_288_834_974_657
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH = {name[:length]: n for n, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)}
 _NUMBER = re.compile(r"-?\d{1,19}(\.\d+)?")
+_COMPACT = re.compile(r"(20\d{6})(\d{6})?")  # 20240305 and 20240305140000 are no likely counts from the epoch
 _CLOCK = re.compile(
     r"(?<![\d:+])t?(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s*(?:([ap])\.?m\b\.?)?"
     r"\s*(?:z\b|utc|gmt)?\s*(?:([+-])(\d\d):?(\d\d)?(?!\d))?(?:\s*(?:utc|gmt))?"
@@ -75,7 +76,7 @@ def time_ms(value: object, order: DateOrder | None = None) -> int | None:
             ms = _epoch_ms(value)
         elif type(value) is not str or len(value) > 80:
             raise ValueError
-        elif value[4:5] != "-" and len(value) != 8 and _NUMBER.fullmatch(value):
+        elif value[4:5] != "-" and _NUMBER.fullmatch(value):
             ms = _epoch_ms(float(value) if "." in value else int(value))
         else:
             try:
@@ -112,6 +113,10 @@ def moment(ms: int | None) -> datetime | None:
 
 def _epoch_ms(number: float) -> int:
     """Seconds, milliseconds, microseconds and nanoseconds do not overlap between 1973 and 5138."""
+    if number < 1e14 and (compact := _COMPACT.fullmatch(str(number))):
+        return (datetime.fromisoformat(f"{compact[1]}T{compact[2] or '00'}Z") - EPOCH) // _MILLISECOND
+    if 1900 < number < 2100:
+        raise ValueError
     if 20_000 < number < 80_000:
         raise Unreadable(f"the time {number} looks like a spreadsheet's day number: format the column as a date")
     if abs(number) < 1e11:

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
+from itertools import islice
 from typing import Annotated
 
 from msgspec import Meta, Raw
@@ -16,6 +18,7 @@ MAX_TEXT = 32_768
 MAX_NAME = 512
 MAX_LINK = 4096
 MAX_ITEMS = 256
+TOO_MANY = f"the message has more than the limit of {MAX_PAGE:,} records"
 
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 Name = Annotated[str, Meta(max_length=MAX_NAME)]
@@ -24,11 +27,12 @@ Count = Annotated[int, Meta(ge=0, le=2**53)]
 FEW = Meta(max_length=MAX_ITEMS)
 
 YES_NO = {
-    **dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y", "wahr", "vrai", "verdadero"), True),
-    **dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n", "falsch", "faux", "falso"), False),
+    **dict.fromkeys(("1", "true", "t", "yes", "y", "wahr", "vrai", "verdadero"), True),
+    **dict.fromkeys(("0", "false", "f", "no", "n", "falsch", "faux", "falso"), False),
 }
 
-_EXCEL_TEXT = re.compile(r'="(.*)"|\'(\d+)')
+_WRAPPED_ID = re.compile(r'="(.*)"|\'(\d+)|(\d{1,15})\.0')
+_ROUNDED = "the id {} was rounded to a float and has lost digits: export ids as text"
 _FLOAT = re.compile(r"\d[.,]\d+[eE]\+?\d\d?|\d[eE]\+\d\d?|\d{16,}\.0+")
 _MANUAL_REPOST = re.compile(r"RT @(\w{1,50}): ?")
 _MEDIA_LINK = re.compile(r"https?://(?:twitter|x)\.com/\w+/status/\d+/(?:photo|video)/")
@@ -41,21 +45,29 @@ def identifier(value: object) -> str | None:
     >>> identifier(12), identifier(12.0), identifier(" a "), identifier("")
     ('12', '12', 'a', None)
     """
+    if value is None:
+        return None
     if type(value) is str:
         text = value.strip()
     elif type(value) is int or (type(value) is float and value.is_integer() and abs(value) < 2**53):
         text = str(int(value))
-    elif value is None:
-        return None
-    elif type(value) is not float:
-        raise Unreadable(f"an id must be a string or a whole number, not {shown(value)}")
+    elif type(value) is float:
+        raise Unreadable(_ROUNDED.format(value))
     else:
-        text = "0e+0"
+        raise Unreadable(f"an id must be a string or a whole number, not {shown(value)}")
     if len(text) > MAX_NAME:
         raise Unreadable(f"an id is longer than the limit of {MAX_NAME} characters")
     if not text.isdigit() and _FLOAT.fullmatch(text):
-        raise Unreadable(f"the id {shown(value)} was rounded to a float and has lost digits: export ids as text")
+        raise Unreadable(_ROUNDED.format(text[:60]))
     return text or None
+
+
+def first_id(*candidates: object) -> str | None:
+    """The first that is an id. For an author, the handle comes last, so that its posts still share a source."""
+    for candidate in candidates:
+        if found := identifier(candidate):
+            return found
+    return None
 
 
 def post_id(value: object) -> str:
@@ -65,12 +77,22 @@ def post_id(value: object) -> str:
 
 
 def cell_id(cell: str) -> str:
-    """An id, less the wrapping that keeps a spreadsheet from rounding it. Raises Unreadable if it was rounded."""
+    """An id, less what a spreadsheet puts around it: ="1", '1 or 1.0. Raises Unreadable if it was rounded."""
     if cell.isdigit():
         return cell
-    if match := _EXCEL_TEXT.fullmatch(cell):
-        cell = match[1] or match[2] or ""
+    if match := _WRAPPED_ID.fullmatch(cell):
+        cell = match[1] or match[2] or match[3] or ""
     return identifier(cell) or ""
+
+
+def cell_word(cell: str) -> str:
+    """A cell in the form that `YES_NO` and its like are keyed by.
+
+    >>> cell_word("TRUE"), cell_word("1,00"), cell_word("0E+00")
+    ('true', '1', '0')
+    """
+    word = unicodedata.normalize("NFKC", cell).casefold()
+    return word[0] if re.fullmatch(r"[01](?:[.,]0+)?(?:e\+?0+)?", word) else word
 
 
 def within_limit(text: str) -> str:
@@ -81,13 +103,13 @@ def within_limit(text: str) -> str:
 
 def page(items: list[Raw]) -> list[Raw]:
     if len(items) > MAX_PAGE:
-        raise Unreadable(f"the message has more than the limit of {MAX_PAGE:,} records")
+        raise Unreadable(TOO_MANY)
     return items
 
 
 def earlier_versions(history: list[str], own: str) -> tuple[str, ...]:
     """X lists every version of a post, oldest first, and an old version lists the newer ones too."""
-    return tuple(filter(None, history[: history.index(own)])) if own in history else ()
+    return tuple(filter(None, map(identifier, history[: history.index(own)]))) if own in history else ()
 
 
 def unescape(text: str) -> str:
@@ -99,7 +121,12 @@ def unescape(text: str) -> str:
 def _hashtag() -> re.Pattern[str]:
     # `\w` leaves out combining marks, without which no Indic word is whole.
     marks = "".join(c for c in map(chr, range(0x300, 0x3100)) if unicodedata.category(c) in ("Mn", "Mc"))
-    return re.compile(rf"[#＃](?<![\w&/].)([\w{marks}\u200c\u200d\u30fb]{{1,{MAX_NAME // 2}}})")
+    return re.compile(rf"[#＃](?<![\w&/].)([\w{marks}\u200c\u200d\u30fb]+)")
+
+
+def listed_hashtags(names: Iterable[str]) -> tuple[str, ...]:
+    """Listed hashtags, in lower case and without their sign."""
+    return tuple([tag for name in names if (tag := name.lstrip("#＃").lower()[:MAX_NAME])])
 
 
 def hashtags_in(text: str) -> tuple[str, ...]:
@@ -110,7 +137,7 @@ def hashtags_in(text: str) -> tuple[str, ...]:
     """
     if "#" not in text and "＃" not in text:
         return ()
-    return tuple([tag.lower() for tag in _hashtag().findall(text)[:MAX_ITEMS] if not tag.isdigit()])
+    return listed_hashtags([tag[1] for tag in islice(_hashtag().finditer(text), MAX_ITEMS) if not tag[1].isdigit()])
 
 
 def links_in(text: str) -> tuple[str, ...]:

@@ -6,7 +6,18 @@ from msgspec import Raw, Struct
 
 from models.post import Post
 from streams.formats.dates import time_ms
-from streams.formats.fields import FEW, MAX_ITEMS, Link, Name, Text, hashtags_in, links_in, post_id
+from streams.formats.fields import (
+    FEW,
+    MAX_ITEMS,
+    Link,
+    Name,
+    Text,
+    hashtags_in,
+    identifier,
+    links_in,
+    listed_hashtags,
+    post_id,
+)
 from streams.formats.rejection import Unreadable
 from streams.formats.shapes import Shape
 
@@ -86,7 +97,7 @@ def read_event(value: bytes) -> tuple[Post, ...]:
         raise Unreadable("the Jetstream event has no commit")
     if commit is None or commit.collection not in (POSTS, REPOSTS):
         return ()
-    did = event.did or commit.did
+    did = identifier(event.did or commit.did)
     if not (did and commit.rkey):
         raise Unreadable("the Jetstream event has no did or no rkey")
     own = post_id(f"at://{did}/{commit.collection}/{commit.rkey}")
@@ -103,7 +114,7 @@ def read_event(value: bytes) -> tuple[Post, ...]:
         _read_content(record, post)
     elif record.subject:
         post.is_repost, post.repost_of = True, post_id(record.subject.uri)
-        post.original_author_id = record.subject.uri.removeprefix("at://").partition("/")[0] or None
+        post.original_author_id = identifier(record.subject.uri.removeprefix("at://").partition("/")[0])
     else:
         raise Unreadable("the repost has no subject")
     return (post,)
@@ -132,16 +143,16 @@ def _read_content(record: Record, post: Post) -> None:
         raise Unreadable("the post has no text")
     post.text = record.text
     post.lang = record.langs[0].partition("-")[0] if record.langs else None
-    post.reply_to = record.reply.parent.uri or None if record.reply else None
+    post.reply_to = identifier(record.reply.parent.uri) if record.reply else None
     post.has_media = False
     if record.facets:
         features = [feature for facet in record.facets for feature in facet.features[:4]]
-        post.hashtags = tuple([feature.tag.removeprefix("#").lower() for feature in features if feature.tag])
+        post.hashtags = listed_hashtags([feature.tag for feature in features if feature.tag])
         post.urls = tuple([feature.uri for feature in features if feature.uri])
     post.hashtags = post.hashtags or hashtags_in(post.text)  # bots often leave their tags unmarked
     post.urls = post.urls or links_in(post.text)
     if record.tags:
-        post.hashtags = tuple(dict.fromkeys([*post.hashtags, *(tag.removeprefix("#").lower() for tag in record.tags)]))
+        post.hashtags = tuple(dict.fromkeys(post.hashtags + listed_hashtags(record.tags)))
     if embed := record.embed:
         media = embed.media or embed
         post.has_media = bool(media.images or media.video)

@@ -15,13 +15,15 @@ from streams.formats.fields import (
     MAX_TEXT,
     Count,
     Name,
+    first_id,
     hashtags_in,
     identifier,
+    listed_hashtags,
     post_id,
     within_limit,
 )
 from streams.formats.rejection import Unreadable
-from streams.formats.shapes import NUL_ESCAPE, Shape, without_bad_escapes
+from streams.formats.shapes import Shape, find_nul, without_bad_escapes
 
 Html = Annotated[str, Meta(max_length=8 * MAX_TEXT)]
 
@@ -90,7 +92,7 @@ def read_event(value: bytes) -> tuple[Post, ...]:
     if event.event == "delete":
         return (Post(post_id(payload), deleted=True),)
     status = payload.encode() if isinstance(payload, str) else bytes(event.payload)
-    return read_status(without_bad_escapes(status) if NUL_ESCAPE in status else status)
+    return read_status(without_bad_escapes(status) if find_nul(status) else status)
 
 
 def read_status(value: bytes) -> tuple[Post, ...]:
@@ -106,7 +108,7 @@ def read_status(value: bytes) -> tuple[Post, ...]:
     post.author_id, post.author_name, post.profile = _author(status.account)
     post.created_ms, post.edited_ms = time_ms(status.created_at), time_ms(status.edited_at)
     post.lang = content.language
-    post.hashtags = tuple([tag.name.lower() for tag in content.tags]) if content.tags else hashtags_in(post.text)
+    post.hashtags = listed_hashtags([tag.name for tag in content.tags or ()]) or hashtags_in(post.text)
     links = [_HREF.search(anchor) for anchor in _ANCHOR.findall(markup)[:MAX_ITEMS] if not _NOT_A_LINK.search(anchor)]
     post.urls = tuple([link[1].replace("&amp;", "&") for link in links if link])
     post.has_media = None if content.media_attachments is None else bool(content.media_attachments)
@@ -139,4 +141,4 @@ def _author(account: Account | None) -> tuple[str | None, str | None, Profile | 
         bio_length=None if account.note is None else len(plain_text(account.note)),
         default_image=None if account.avatar is None else account.avatar.endswith("/missing.png"),
     )
-    return identifier(account.id) or account.acct, account.acct, profile
+    return first_id(account.id, account.acct), account.acct, profile

@@ -6,9 +6,9 @@ from msgspec import Raw
 
 from models.post import Post
 from streams.formats import connect, jetstream, mastodon, native, scrapers, twitter_v1, x_v2
-from streams.formats.fields import MAX_MESSAGE_BYTES, page
-from streams.formats.rejection import FAULTS, Rejected, Unreadable, rejection, shown
-from streams.formats.shapes import NUL_ESCAPE, Shape, without_bad_escapes
+from streams.formats.fields import MAX_MESSAGE_BYTES, MAX_PAGE, TOO_MANY, page
+from streams.formats.rejection import FAULTS, Rejected, Unreadable, rejection, shown, with_few_rejections
+from streams.formats.shapes import Shape, find_nul, without_bad_escapes
 
 Records = Sequence[Post | Rejected]
 Reader = Callable[[bytes], Records]
@@ -41,14 +41,14 @@ def read_message(value: bytes | None, key: bytes | None = None) -> Records:
         return connect.read_deletion(key)
     if len(value) > MAX_MESSAGE_BYTES:
         return (Rejected(f"the message is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB"),)
-    if NUL_ESCAPE in value:
+    if find_nul(value):
         value = without_bad_escapes(value)
     # The common formats give themselves away without being decoded. A reader raises if the guess was wrong.
     reader = _READER_BY_START.get(value[:7])
     if reader is None:
-        if b'"id_str"' in value:
+        if value.find(b'"id_str"') > 0:
             reader = twitter_v1.read_tweet
-        elif b'"edit_history_' in value or b'"__twarc"' in value:
+        elif value.find(b'"edit_history_') > 0 or value.rfind(b'"__twarc"') > 0:
             reader = x_v2.read_flattened
     if reader is not None:
         try:
@@ -66,8 +66,7 @@ def _read_by_fields(value: bytes, key: bytes | None, depth: int) -> Records:
         if depth > MAX_WRAPPERS:
             raise Unreadable(f"the posts are nested in more than {MAX_WRAPPERS} lists or envelopes")
         if value.startswith(b"["):
-            items = page(_LIST.decode(value))
-            return [record for item in items for record in _read_by_fields(bytes(item), None, depth + 1)]
+            return _read_list(value, depth)
         if not value.startswith(b"{"):
             raise Unreadable(f"not a JSON object: {shown(value[:80].decode(errors='replace').strip())}")
         fields = _FIELDS.decode(value)
@@ -83,6 +82,18 @@ def _read_by_fields(value: bytes, key: bytes | None, depth: int) -> Records:
         raise Unreadable(f"not a known format: it has no id and no text, only {shown(list(fields)[:8])}")
     except FAULTS as error:
         return (rejection(error),)
+
+
+def _read_list(value: bytes, depth: int) -> Records:
+    records: list[Post | Rejected] = []
+    count = 0
+    for item in page(_LIST.decode(value)):
+        found = _read_by_fields(bytes(item), None, depth + 1)
+        records += found
+        count += sum(record.records if isinstance(record, Rejected) else 1 for record in found)
+        if count > MAX_PAGE:
+            raise Unreadable(TOO_MANY)
+    return with_few_rejections(records)
 
 
 def _reader_for(fields: Mapping[str, Raw]) -> Reader | None:

@@ -15,9 +15,11 @@ from streams.formats.fields import (
     Link,
     Name,
     Text,
+    first_id,
     hashtags_in,
     identifier,
     links_in,
+    listed_hashtags,
     post_id,
     unwrap_manual_repost,
 )
@@ -112,9 +114,8 @@ def read_written(value: bytes) -> tuple[Post]:
 def read_native(value: bytes) -> tuple[Post]:
     record = _RECEIVED.decode(value)
     own, text = post_id(record.id), record.text
-    author = identifier(record.author_id) or identifier(record.user_id) or identifier(record.author or record.user)
-    name = record.author_name or record.username
-    author = author or name or None
+    name = record.username or record.author_name
+    author = identifier(record.author_id) or first_id(record.user_id, record.author, record.user, name)
     if record.type == "delete":
         return (Post(own, author_id=author, deleted=True),)
     repost_of = identifier(record.repost_of)
@@ -131,7 +132,7 @@ def read_native(value: bytes) -> tuple[Post]:
         time_ms(record.created_at or record.timestamp or record.date or record.time),
         _profile(record.profile),
         record.lang,
-        hashtags_in(text) if tags is None else tuple([tag.removeprefix("#").lower() for tag in tags]) if tags else (),
+        hashtags_in(text) if tags is None else listed_hashtags(tags) if tags else (),
         links_in(text) if record.urls is None else record.urls,
         record.has_media,
         identifier(record.reply_to),

@@ -13,9 +13,11 @@ from streams.formats.fields import (
     Name,
     Text,
     default_image,
+    first_id,
     hashtags_in,
     identifier,
     links_in,
+    listed_hashtags,
     post_id,
     unescape,
     unwrap_manual_repost,
@@ -84,7 +86,7 @@ def read_scraped(value: bytes) -> tuple[Post]:
     post.created_ms = created_ms if created_ms and created_ms >= DAY_MS else snowflake_ms(post.id)
     post.author_id, post.author_name, post.profile = _author(tweet.user)
     post.lang = content.lang
-    post.hashtags = tuple([tag.lower() for tag in content.hashtags or ()]) or hashtags_in(post.text)
+    post.hashtags = listed_hashtags(content.hashtags or ()) or hashtags_in(post.text)
     post.urls = content.outlinks or tuple([link.url for link in content.links or () if link.url])
     if content.media is not UNSET:
         post.has_media = any(content.media.values()) if isinstance(content.media, dict) else bool(content.media)
@@ -116,4 +118,4 @@ def _author(user: User | None) -> tuple[str | None, str | None, Profile | None]:
         None if user.location is None else bool(user.location),
         default_image=default_image(user.profile_image_url),
     )
-    return identifier(user.id_str or user.id) or user.username, user.username, profile
+    return first_id(user.id_str, user.id, user.username), user.username, profile

@@ -12,8 +12,9 @@ from streams.formats.rejection import Unreadable
 
 T = TypeVar("T")
 
-NUL_ESCAPE = b"\\u0000"
-_ESCAPE = re.compile(rb"\\(?:\\|u0000|ud[89ab]\w\w\\ud[c-f]\w\w|ud[89a-f]\w\w)", re.IGNORECASE)
+find_nul = re.compile(rb"\\u0000").search  # quicker than `in`, and every message pays for it
+_HIGH, _LOW = rb"\\ud[89ab]\w\w", rb"\\ud[c-f]\w\w"
+_LONE_SURROGATE = re.compile(rb"%b(?!%b)|%b(?<!%b%b)" % (_HIGH, _LOW, _LOW, _HIGH, _LOW), re.IGNORECASE)
 _MENDING_BYTES = 4 * 2**20  # bounds the work spent on one message
 
 # A bad value in these places costs that value, not the post. Without its entities, a post's text is searched instead.
@@ -25,11 +26,8 @@ _DISPENSABLE = re.compile(
 
 def without_bad_escapes(value: bytes) -> bytes:
     """Drop escaped NULs, and replace each half of a surrogate pair that stands alone."""
-
-    def mended(match: re.Match[bytes]) -> bytes:
-        return match[0] if len(match[0]) != 6 else b"" if match[0] == NUL_ESCAPE else b"\\ufffd"
-
-    return _ESCAPE.sub(mended, value)
+    value = value.replace(b"\\\\", b"\\u005c")  # so that every backslash left starts an escape
+    return _LONE_SURROGATE.sub(rb"\\ufffd", value.replace(b"\\u0000", b""))
 
 
 def _lenient(value: bytes) -> Any:

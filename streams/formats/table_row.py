@@ -15,15 +15,19 @@ from streams.formats.fields import (
     MAX_NAME,
     YES_NO,
     cell_id,
+    cell_word,
     earlier_versions,
     hashtags_in,
+    identifier,
     is_media_link,
     links_in,
+    listed_hashtags,
     post_id,
     unescape,
     unwrap_manual_repost,
     within_limit,
 )
+from streams.formats.rejection import Unreadable
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -76,6 +80,7 @@ OPTIONAL = {
 _PROFILE = frozenset(_names("account_created_at statuses followers friends listed verified bio profile_url location"))
 _NOTHING = frozenset({"", "NA", "N/A", "NaN", "nan", "None", "null", "NULL", "\\N", "<NA>", "NaT"})
 _COUNT = re.compile(r"(\d{1,3}(?:[,. '\u00a0\u202f]\d{3}){1,4}|\d{1,15})(?:[.,]00?)?")
+_EXPONENT = re.compile(r"\d(?:[.,]\d+)?[eE]\+?(?:0?\d|1[0-4])")
 _LIST_CHARACTERS = 20_000
 
 
@@ -88,7 +93,7 @@ def read_row(row: Mapping[str, str], twarc: bool, order: DateOrder | None) -> Po
     cells = {name: value for name, cell in row.items() if (value := cell.strip()) not in _NOTHING}
     post = Post(post_id(cell_id(cells.get("id", ""))), within_limit(_text(row["text"], twarc)))
     post.author_name = _name(cells.get("author_name"))
-    post.author_id = _id(cells.get("author_id")) or post.author_name
+    post.author_id = _id(cells.get("author_id")) or identifier(post.author_name)
     when = cells.get("created_at", "")
     if when and ":" not in when and ":" in cells.get("time_of_day", ""):
         when += " " + cells["time_of_day"]
@@ -97,8 +102,7 @@ def read_row(row: Mapping[str, str], twarc: bool, order: DateOrder | None) -> Po
     if not _PROFILE.isdisjoint(row):
         post.profile = _profile(row, cells, order)
 
-    tags = [tag.lstrip("#＃").lower()[: MAX_NAME // 2] for tag in _items(cells.get("hashtags"), "tag", "text")]
-    post.hashtags = tuple(filter(None, tags)) or hashtags_in(post.text)
+    post.hashtags = listed_hashtags(_items(cells.get("hashtags"), "tag", "text")) or hashtags_in(post.text)
     links = [link for link in _items(cells.get("urls"), "expanded_url", "url") if len(link) <= MAX_LINK]
     post.urls = tuple([link for link in links if not is_media_link(link)]) if links else links_in(post.text)
     post.has_media = cells.get("media", "[]") != "[]" if "media" in row else None
@@ -109,11 +113,13 @@ def read_row(row: Mapping[str, str], twarc: bool, order: DateOrder | None) -> Po
         if isinstance(reference, dict) and (kind := kinds.get(str(reference.get("type")))):
             targets[kind] = _clean(str(reference.get("id", "")))
     post.reply_to, post.quote_of, post.repost_of = map(_id, targets.values())
-    post.is_repost = bool(post.repost_of or YES_NO.get(cells.get("is_repost", "").lower()))
+    post.is_repost = bool(post.repost_of or "e+" in cells.get("repost_of", "").lower() or _yes(cells.get("is_repost")))
     if post.is_repost:
         post.original_author_id = _id(cells.get("original_author_id"))
         post.original_author_name = _name(cells.get("original_author_name"))
-    post.replaces = tuple(map(post_id, earlier_versions(_items(cells.get("versions")), post.id)))
+    post.replaces = earlier_versions(_items(cells.get("versions")), post.id)
+    if not (post.text.strip() or post.is_repost or post.has_media):
+        raise Unreadable("the post has no text")
     return unwrap_manual_repost(post)
 
 
@@ -130,7 +136,15 @@ def _text(cell: str, twarc: bool) -> str:
 
 
 def _id(cell: str | None) -> str | None:
-    return None if cell is None or cell in ("-1", "0") or cell.startswith("[") else cell_id(cell) or None
+    """pandas writes any column of ids that has gaps as floats. That costs the link, not the post."""
+    with suppress(Unreadable):
+        if cell and cell not in ("-1", "0") and not cell.startswith("["):
+            return cell_id(cell) or None
+    return None
+
+
+def _yes(cell: str | None) -> bool | None:
+    return YES_NO.get(cell_word(cell)) if cell else None
 
 
 def _name(cell: str | None) -> str | None:
@@ -157,8 +171,11 @@ def _items(cell: str | None, *keys: str) -> list[str]:
 
 def _count(cell: str | None) -> int | None:
     """A count is whole, so "1,234" and "1.234" both have a thousands separator."""
-    match = _COUNT.fullmatch(cell or "")
-    return int(re.sub(r"\D", "", match[1])) if match else None
+    if cell is None:
+        return None
+    if match := _COUNT.fullmatch(cell):
+        return int(re.sub(r"\D", "", match[1]))
+    return round(float(cell.replace(",", "."))) if _EXPONENT.fullmatch(cell) else None
 
 
 def _profile(row: Mapping[str, str], cells: Mapping[str, str], order: DateOrder | None) -> Profile:
@@ -168,7 +185,7 @@ def _profile(row: Mapping[str, str], cells: Mapping[str, str], order: DateOrder 
         _count(cells.get("followers")),
         _count(cells.get("friends")),
         _count(cells.get("listed")),
-        YES_NO.get(cells.get("verified", "").lower()),
+        _yes(cells.get("verified")),
         len(cells.get("bio", "")) if "bio" in row else None,
         "profile_url" in cells if "profile_url" in row else None,
         "location" in cells if "location" in row else None,

@@ -1,11 +1,12 @@
 """Twitter API v1.1: tweets, also as a personal archive holds them, and stream notices."""
 
+from operator import attrgetter
 from typing import Annotated, Any
 
 from msgspec import UNSET, DecodeError, Struct, UnsetType
 
 from models.post import Post, Profile
-from streams.formats.dates import TWITTER_MS, time_ms
+from streams.formats.dates import DAY_MS, TWITTER_MS, time_ms
 from streams.formats.fields import (
     FEW,
     Count,
@@ -13,9 +14,11 @@ from streams.formats.fields import (
     Name,
     Text,
     earlier_versions,
+    first_id,
     hashtags_in,
     identifier,
     links_in,
+    listed_hashtags,
     post_id,
     unescape,
     unwrap_manual_repost,
@@ -111,6 +114,7 @@ class DeleteNotice(Struct):
     delete: Deletion
 
 
+_text_of = attrgetter("text")
 _TWEET, _DELETE_NOTICE = Shape(Tweet), Shape(DeleteNotice)
 
 
@@ -143,7 +147,7 @@ def read_tweet(value: bytes) -> tuple[Post]:
         hashtags, urls, has_media = hashtags_in(text), links_in(text), None
     else:
         tags, links, has_media = entities.hashtags, entities.urls, bool(entities.media)
-        hashtags = tuple([tag.text.lower() for tag in tags]) if tags else hashtags_in(text) if tags is None else ()
+        hashtags = listed_hashtags(map(_text_of, tags)) if tags else hashtags_in(text) if tags is None else ()
         if links:
             urls = tuple([link for url in links if (link := url.expanded_url or url.url)])
         else:
@@ -153,19 +157,23 @@ def read_tweet(value: bytes) -> tuple[Post]:
     post = Post(
         own,
         text,
-        None if user is None else user.id_str or identifier(user.id) or user.screen_name,
-        None if user is None else user.screen_name,
+        None,
+        None,
         TWITTER_MS[created] if type(created) is str else time_ms(created),
-        None if user is None else _profile(user),
+        None,
         content.lang,
         hashtags,
         urls,
         has_media,
-        tweet.in_reply_to_status_id_str or None,
-        content.quoted_status_id_str,
     )
-    if tweet.in_reply_to_status_id is not None and post.reply_to is None:
+    if user is not None:
+        post.author_id, post.author_name, post.profile = _author(user)
+    if parent := tweet.in_reply_to_status_id_str:
+        post.reply_to = parent if parent.isdigit() else identifier(parent)
+    elif tweet.in_reply_to_status_id and type(tweet.in_reply_to_status_id) is not float:  # a float names no post
         post.reply_to = identifier(tweet.in_reply_to_status_id)
+    if content.quoted_status_id_str:
+        post.quote_of = identifier(content.quoted_status_id_str)
     if tweet.edit_history is not None:
         post.replaces = earlier_versions(tweet.edit_history.edit_tweet_ids, own)
     if original is None:
@@ -175,35 +183,41 @@ def read_tweet(value: bytes) -> tuple[Post]:
     if original.text is None and original.full_text is None:
         unwrap_manual_repost(post)
     post.is_repost = True
-    post.repost_of = identifier(original.id_str or original.id)
+    target = original.id_str
+    post.repost_of = target if type(target) is str and target.isdigit() else identifier(target or original.id)
     if (user := original.user) is not None:
-        post.original_author_id = user.id_str or identifier(user.id) or user.screen_name
-        post.original_author_name = user.screen_name
-        post.original_profile = _profile(user)
+        post.original_author_id, post.original_author_name, post.original_profile = _author(user)
     return (post,)
 
 
-def _profile(user: User) -> Profile:
+def _author(user: User) -> tuple[str | None, str | None, Profile]:
+    own = user.id_str
+    if own is None or not own.isdigit():
+        own = first_id(own, user.id, user.screen_name)
     bio, url, location, created = user.description, user.url, user.location, user.created_at
     try:
         created_ms = TWITTER_MS[created] if created else None
     except Unreadable:
         created_ms = None
-    return Profile(
-        created_ms,
-        user.statuses_count,
-        user.followers_count,
-        user.friends_count,
-        user.listed_count,
-        user.verified,
-        len(bio) if bio else None if bio is UNSET else 0,
-        True if url else user.has_url if url is UNSET else False,
-        True if location else None if location is UNSET else False,
-        user.default_profile,
-        user.default_profile_image,
-        user.profile_use_background_image,
-        user.contributors_enabled,
-        user.geo_enabled,
+    return (
+        own,
+        user.screen_name,
+        Profile(
+            created_ms if created_ms and created_ms >= DAY_MS else None,
+            user.statuses_count,
+            user.followers_count,
+            user.friends_count,
+            user.listed_count,
+            user.verified,
+            len(bio) if bio else None if bio is UNSET else 0,
+            True if url else user.has_url if url is UNSET else False,
+            True if location else None if location is UNSET else False,
+            user.default_profile,
+            user.default_profile_image,
+            user.profile_use_background_image,
+            user.contributors_enabled,
+            user.geo_enabled,
+        ),
     )
 
 
@@ -211,4 +225,4 @@ def read_delete(value: bytes) -> tuple[Post, ...]:
     status = _DELETE_NOTICE.decode(value).delete.status
     if status is None:
         return ()
-    return (Post(post_id(status.id_str or status.id), author_id=status.user_id_str, deleted=True),)
+    return (Post(post_id(status.id_str or status.id), author_id=identifier(status.user_id_str), deleted=True),)

@@ -12,22 +12,25 @@ from models.post import Post, Profile
 from streams.formats.dates import SNOWFLAKE_EPOCH_MS, account_ms, snowflake_ms, time_ms
 from streams.formats.fields import (
     FEW,
+    MAX_MESSAGE_BYTES,
     Count,
     Link,
     Name,
     Text,
     default_image,
     earlier_versions,
+    first_id,
     hashtags_in,
     identifier,
     is_media_link,
     links_in,
+    listed_hashtags,
     page,
     post_id,
     unescape,
     unwrap_manual_repost,
 )
-from streams.formats.rejection import FAULTS, Rejected, Unreadable, rejection
+from streams.formats.rejection import FAULTS, Rejected, Unreadable, rejection, with_few_rejections
 from streams.formats.shapes import Shape
 
 POST_MARKS = frozenset(
@@ -152,17 +155,21 @@ def read_envelope(value: bytes) -> Sequence[Post | Rejected]:
         if data.id is not None:
             return (_post(data, users, originals, rules),)
         if data.delete and (named := data.delete.tweet or data.delete.post):
-            return (Post(post_id(named.id), author_id=named.author_id, deleted=True),)
+            return (Post(post_id(named.id), author_id=identifier(named.author_id), deleted=True),)
         if any(key.startswith(_OTHER_COMPLIANCE) for key in _KEYS.decode(value).data):
             return ()
         raise Unreadable("the post has no id")
     records: list[Post | Rejected] = []
+    characters = 0  # reposts multiply an original's text
     for raw in page(data or []):
         try:
-            records.append(_post(_ITEM.decode(raw), users, originals, rules))
+            records.append(post := _post(_ITEM.decode(raw), users, originals, rules))
+            characters += len(post.text)
         except FAULTS as error:
             records.append(rejection(error))
-    return records
+        if characters > MAX_MESSAGE_BYTES:
+            raise Unreadable(f"the page's posts have more than the limit of {MAX_MESSAGE_BYTES:,} characters")
+    return with_few_rejections(records)
 
 
 def read_flattened(value: bytes) -> tuple[Post]:
@@ -203,7 +210,7 @@ def _post(item: Item, users: Mapping[Any, User], originals: Mapping[str, Item], 
     post.text = text = unescape(text) if "&" in text else text
     post.lang = content.lang
     tags, urls = (entities.hashtags, entities.urls) if entities else (None, None)
-    post.hashtags = tuple([tag.tag.lower() for tag in tags]) if tags else hashtags_in(text)
+    post.hashtags = listed_hashtags([tag.tag for tag in tags]) if tags else hashtags_in(text)
     if urls:
         links = [link for url in urls if (link := url.expanded_url or url.url)]
         post.urls = tuple([link for link in links if not is_media_link(link)])
@@ -239,4 +246,4 @@ def _author(item: Item, users: Mapping[Any, User]) -> tuple[str | None, str | No
         None,
         default_image(user.profile_image_url),
     )
-    return identifier(item.author_id or user.id) or user.username, user.username, profile
+    return first_id(item.author_id, user.id, user.username), user.username, profile
