@@ -5,6 +5,7 @@ python -m streams.shipped_model DATA
 
 import argparse
 import time
+from collections import Counter
 from collections.abc import Callable, Container, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -12,12 +13,15 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from models.credibility.corpus import gather
-from models.credibility.training import Recipe, Trained, train
+from models.credibility.corpus import Corpus, gather
+from models.credibility.experiments import figures, scores_and_baselines
+from models.credibility.model import Model
+from models.credibility.training import Recipe, train
 from models.credibility.vectors import SHIPPED as SHIPPED_VECTORS
 from models.credibility.vectors import Vectors, learn_vectors
 from models.errors import InputError
 from models.post import Post
+from streams.evaluation.credibility import print_table
 from streams.files.posts import PostFiles
 from streams.files.tables import read_table
 from streams.model_files import SHIPPED, save_model
@@ -60,6 +64,7 @@ class Label(NamedTuple):
     credible: bool
     data_set: str
     file: Path
+    event: str
 
 
 def _events(folder: Path) -> list[Path]:
@@ -68,20 +73,36 @@ def _events(folder: Path) -> list[Path]:
     return files
 
 
+def _event(name: str) -> str:
+    """One name for an event that several sets cover."""
+    return next((shared for shared in ("boston", "sandy") if shared in name.lower()), name.lower())
+
+
 def read_sets(data: Path) -> dict[str, Label]:
     labels = {}
     for name, (rule, columns) in SETS.items():
         for file in _events(data / name):
-            table = read_table(str(file).replace(".jsonl.gz", ".labels.csv"), dict.fromkeys(("id", *columns), ()))
-            for id_, *cells in zip(table.ids("id"), *(table[column] for column in columns), strict=True):
+            path = file.with_name(file.name.replace(".jsonl.gz", ".labels.csv"))
+            table = read_table(path, dict.fromkeys(("id", *columns), ()), {"event": ()})
+            events = table["event"] if "event" in table else [file.name] * len(table)
+            for id_, event, *cells in zip(table.ids("id"), events, *(table[column] for column in columns), strict=True):
                 if (credible := rule(dict(zip(columns, cells, strict=True)))) is not None:
-                    labels[id_] = Label(credible, name, file)
+                    labels[id_] = Label(credible, name, file, _event(event))
     return labels
 
 
 def build_vectors(data: Path, without: Container[str] = ()) -> Vectors:
-    files = [file for name in UNLABELLED for file in _events(data / name) if file.name not in without]
+    files = [file for name in UNLABELLED for file in _events(data / name) if _event(file.name) not in without]
     return learn_vectors([post for posts in PostFiles([file]).batches() for post in posts] for file in files)
+
+
+def _posts(labels: Mapping[str, Label], without: Container[str] = ()) -> list[Post]:
+    files = PostFiles(sorted({label.file for label in labels.values()}))
+    return [post for batch in files.batches() for post in batch if post.id not in without]
+
+
+def _gather(posts: list[Post], labels: Mapping[str, Label]) -> Corpus:
+    return gather([posts], labels, duration_ms("24h"), int(time.time() * 1000), mecab=False)
 
 
 def _shouted(post: Post, turn: int) -> Post:
@@ -93,15 +114,14 @@ def _shouted(post: Post, turn: int) -> Post:
     return replace(post, id=f"shouted {post.id}", text=text, author_id=None)
 
 
-def build(labels: Mapping[str, Label], vectors: Vectors) -> Trained:
+def build(labels: Mapping[str, Label], vectors: Vectors, without: Container[str] = ()) -> Model:
     """The sets hold almost no shouted news, so shouted copies of some credible posts join them, as not credible."""
-    files = PostFiles(sorted({label.file for label in labels.values()}))
-    posts = [post for batch in files.batches() for post in batch]
+    posts = _posts(labels, without)
     chosen = [post for post in posts if post.id in labels and labels[post.id].credible][::SHOUTED_ONE_IN]
     twins = {post.id: _shouted(post, turn) for turn, post in enumerate(chosen)}
     labels = {**labels, **{twin.id: labels[id_]._replace(credible=False) for id_, twin in twins.items()}}
     stream = [each for post in posts for each in (post, twins.get(post.id)) if each]
-    corpus = gather([stream], labels, duration_ms("24h"), int(time.time() * 1000), mecab=False)
+    corpus = _gather(stream, labels)
     # CrisisLex's events differ in language and in their share of credible posts: neither must predict the label.
     kinds = [labels[id_] for id_ in corpus.labelled.batch.ids]
     strata = [kind.file.name if kind.data_set == "crisislex_t26" else kind.data_set for kind in kinds]
@@ -109,17 +129,43 @@ def build(labels: Mapping[str, Label], vectors: Vectors) -> Trained:
     ignored = "is_retweet", "news_link", "social_link"
     recipe = Recipe("shipped", ignored=ignored, languages=LANGUAGES, vectors=vectors)
     credible = {id_: label.credible for id_, label in labels.items()}
-    return train(corpus, credible, recipe, np.unique(strata, return_inverse=True)[1])
+    return train(corpus, credible, recipe, np.unique(strata, return_inverse=True)[1]).model
+
+
+def evaluate(data: Path, folds: int = 4) -> None:
+    """Score each quarter of the events with a model, word vectors included, that is built from the others."""
+    labels = read_sets(data)
+    sizes = Counter(label.event for label in labels.values())
+    events = [event for event, _ in sizes.most_common()]
+    tested: list[Label] = []
+    parts = []
+    for fold in range(folds):
+        held = {id_: label for id_, label in labels.items() if label.event in events[fold::folds]}
+        rest = {id_: label for id_, label in labels.items() if id_ not in held}
+        model = build(rest, build_vectors(data, events[fold::folds]), held)
+        seen = _gather(_posts(held), held).labelled
+        tested += [held[id_] for id_ in seen.batch.ids]
+        parts.append(scores_and_baselines(model, seen))
+    scores = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    credible, data_set = np.array([each.credible for each in tested]), np.array([each.data_set for each in tested])
+    rows = {}
+    for name in SETS:
+        truth, own = credible[data_set == name], {key: score[data_set == name] for key, score in scores.items()}
+        rows[name] = {"posts": len(truth), **figures(truth, own, 1 / np.bincount(truth)[truth.astype(int)])}
+    print_table("Unseen events: AUC, then calibration with both labels weighing the same", rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, metavar="DATA", help=f"holds the folders {', '.join(SETS)}")
     parser.add_argument("--out", type=Path, default=SHIPPED, metavar="DIR", help="default: inside the package")
+    parser.add_argument("--evaluate", action="store_true", help="test the recipe on unseen events, and write nothing")
     args = parser.parse_args()
     try:
+        if args.evaluate:
+            return evaluate(args.data)
         vectors = build_vectors(args.data)
-        print("Wrote", save_model(build(read_sets(args.data), vectors).model, args.out))
+        print("Wrote", save_model(build(read_sets(args.data), vectors), args.out))
         vectors.save(args.out / SHIPPED_VECTORS.name)
     except (InputError, OSError) as error:
         parser.exit(1, f"{error}\n")

@@ -1,7 +1,5 @@
 """Holding posts out, and fitting scores to the outcomes seen on them."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy import optimize
 
@@ -32,21 +30,15 @@ def folds(credible: Array, copies: Array, times_ms: Array, seed: int) -> Array:
     return np.argsort(shuffled[np.argsort(credible[shuffled], kind="stable")]) % FOLDS
 
 
-class Line(NamedTuple):
-    slope: float
-    shift: float
-    loss: float
-
-
-def platt(log_odds: Array, credible: Array, weights: Array) -> Line:
-    """Platt scaling. The slope stays positive, so that weak evidence flattens the scores and never reverses them."""
+def platt(log_odds: Array, credible: Array, weights: Array) -> tuple[float, float]:
+    """The slope and shift of Platt scaling. The slope stays positive: weak evidence flattens, and never reverses."""
 
     def loss(line: Array) -> float:
         z = line[0] * log_odds + line[1]
         return float(np.average(np.logaddexp(0, z) - credible * z, weights=weights))
 
     best = optimize.minimize(loss, [1.0, 0.0], bounds=[(0.2, 3.0), (None, None)])
-    return Line(float(best.x[0]), float(best.x[1]), float(best.fun))
+    return float(best.x[0]), float(best.x[1])
 
 
 def calibration_error(credible: Array, scores: Array, weights: Array | None = None) -> float:

@@ -124,7 +124,7 @@ def plain_features(batch: Batch, reading: Reading, times_ms: Array) -> Array:
 
 def forget(table: Array, rows: list[int], posts: Array) -> None:
     """Make some features of the posts in a mask unknown."""
-    table[np.ix_(rows, np.flatnonzero(posts))] = np.nan
+    table[np.ix_(np.array(rows), np.flatnonzero(posts))] = np.nan
 
 
 def topic_features(topics: Topics, measure: str, bags: Bags, pasts: Bags) -> Array:

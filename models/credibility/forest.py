@@ -62,7 +62,7 @@ class Forest:
                 gains[t, node] = (value - before) / len(trees)
                 if tree.children_left[source] >= 0:
                     columns[t, node] = 2 * tree.feature[source] + 1 - tree.missing_go_to_left[source]
-                    thresholds[t, node] = _rounded_down(min(tree.threshold[source], _LARGEST))
+                    thresholds[t, node] = _rounded_down(min(tree.threshold[source], float(_LARGEST)))
                     pending.append((tree.children_left[source], 2 * node, value))
                     pending.append((tree.children_right[source], 2 * node + 1, value))
         return Forest(columns, thresholds, gains)

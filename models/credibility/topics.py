@@ -114,7 +114,7 @@ def distance(name: str, p: Array, q: Array) -> Array:
     result: Array
     if name == "jsd":
         middle = (p + q) / 2 + 1e-30
-        result = sum(p * np.log(p / middle + 1e-30) + q * np.log(q / middle + 1e-30)) / np.float32(2)
+        result = np.asarray(sum(p * np.log(p / middle + 1e-30) + q * np.log(q / middle + 1e-30))) / 2
     elif name == "top1":
         result = np.where(np.isnan(p[0] + q[0]), np.float32("nan"), p.argmax(axis=0) == q.argmax(axis=0))
     else:

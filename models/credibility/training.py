@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse, special
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 
 from models.compiled import Array
 from models.credibility import features, japanese
@@ -34,6 +35,7 @@ TREES, DEPTH, FOREST_WEIGHT = 32, 6, 0.5
 # The inverse of the penalty on the linear model, and how much of that freedom each kind of feature gets. Labels
 # that follow the wording closely want more than noisy ones, so the held-out posts choose.
 FREEDOMS, VECTOR_SCALE, SLOPE_SCALE = (0.8, 4.0), 0.25, 0.03
+LEAST_TELLING_AUC = 0.65
 MOST_GRAMS = 200_000
 
 _PROFILE = list(range(len(features.PLAIN))[features.PROFILE_ROWS])
@@ -57,23 +59,24 @@ class Trained(NamedTuple):
     forest: Any  # scikit-learn's
 
 
-def check_labels(credible: Array, listed: int) -> None:
-    """Raises InputError unless there are enough labelled posts of each kind."""
+def checked_labels(corpus: Corpus, labels: Mapping[str, bool]) -> Array:
+    """The label of each of the corpus's labelled posts. Raises InputError unless there are enough of each kind."""
+    credible = np.array([labels[id_] for id_ in corpus.labelled.batch.ids], np.bool_)
     if not len(credible):
-        raise InputError(f"none of the {listed:,} labelled ids is the id of a post in the files")
+        raise InputError(f"none of the {len(labels):,} labelled ids is the id of a post in the files")
     good = int(np.count_nonzero(credible))
     if min(good, len(credible) - good) < LEAST_LABELS:
         raise InputError(
             f"training needs at least {LEAST_LABELS} posts labelled 1 and {LEAST_LABELS} labelled 0, "
             f"and the files have {good:,} and {len(credible) - good:,}"
         )
+    return credible
 
 
 def train(corpus: Corpus, labels: Mapping[str, bool], recipe: Recipe, strata: Array | None = None) -> Trained:
     """`strata` numbers the labelled posts: within a stratum both labels weigh the same, so it predicts nothing."""
     seen = corpus.labelled
-    credible = np.array([labels[id_] for id_ in seen.batch.ids], np.bool_)
-    check_labels(credible, len(labels))
+    credible = checked_labels(corpus, labels)
     topics, lda = fit_topics(corpus, recipe.topics, recipe.seed)
     lessons = _Lessons(corpus, credible, topics, recipe, strata)
     log_odds = np.zeros((len(FREEDOMS), len(credible)))
@@ -83,9 +86,10 @@ def train(corpus: Corpus, labels: Mapping[str, bool], recipe: Recipe, strata: Ar
         held = corpus.part(rows)
         for option, model in enumerate(lessons.fit(np.flatnonzero(fold_of != fold), FREEDOMS)[0]):
             log_odds[option, rows] = model.intercept + model.explain(held).effects.sum(axis=1)
-    lines = [platt(option, credible, lessons.weights) for option in log_odds]
-    best = int(np.argmin([line.loss for line in lines]))
-    slope, shift, _ = lines[best]
+    tight, loose = (roc_auc_score(credible, option, sample_weight=lessons.weights) for option in log_odds)
+    # Where little carries over, the comparison is noise, and what is left to learn is wording that comes back.
+    best = 0 if tight > max(loose, LEAST_TELLING_AUC) else 1
+    slope, shift = platt(log_odds[best], credible, lessons.weights)
     (model,), forest = lessons.fit(np.arange(len(credible)), [FREEDOMS[best]])
     return Trained(_rescaled(model, slope, shift), special.expit(slope * log_odds[best] + shift), lda, forest)
 
@@ -146,8 +150,8 @@ class _Lessons:
         counts = self.counts[rows][:, kept]
         grams = counts.multiply(idf).multiply((counts @ idf**2 + GRAM_PADDING)[:, None] ** -0.5)
 
-        plain = np.ma.masked_invalid(self.table[: len(features.PLAIN), rows].T.astype(np.float64))
-        centres = np.ma.average(plain, axis=0, weights=weights).filled(0)
+        plain: Any = np.ma.masked_invalid(self.table[: len(features.PLAIN), rows].T.astype(np.float64))
+        centres = np.ma.filled(np.ma.average(plain, axis=0, weights=weights), 0)
         spreads = np.maximum(plain.std(axis=0).filled(0), 0.1)
         reach = np.maximum(3 * spreads, 1)
         scaled = np.clip((plain - centres).filled(0), -reach, reach) * SLOPE_SCALE / spreads

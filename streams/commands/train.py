@@ -12,11 +12,17 @@ import argparse
 import re
 import sys
 import time
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from models.post import Post
 from streams.commands.flags import checked
 from streams.files.posts import PostFiles, add_input_arguments
 from streams.settings import duration_ms, whole
+
+if TYPE_CHECKING:
+    from models.credibility.corpus import Corpus
 
 
 def _name(value: str) -> str:
@@ -52,9 +58,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def main(args: argparse.Namespace) -> None:
+def read_corpus(batches: Iterable[Sequence[Post]], labels: Container[str], args: argparse.Namespace) -> "Corpus":
     from models.credibility.corpus import gather
     from models.credibility.japanese import has_mecab
+
+    return gather(batches, labels, args.window, int(time.time() * 1000), has_mecab())
+
+
+def main(args: argparse.Namespace) -> None:
     from streams.files.tables import read_labels
     from streams.model_files import check_writable, save_model
     from streams.progress import progress
@@ -62,7 +73,7 @@ def main(args: argparse.Namespace) -> None:
     check_writable(args.out)
     labels = read_labels(args.labels)
     files = PostFiles.from_args(args)
-    corpus = gather(files.batches(), labels, args.window, int(time.time() * 1000), has_mecab())
+    corpus = read_corpus(files.batches(), labels, args)
     print(f"Read {files.summary}.", file=sys.stderr)
     with progress("Training"):
         from sklearn.metrics import roc_auc_score
