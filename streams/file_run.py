@@ -95,5 +95,6 @@ def analyse(files: PostFiles, settings: AnalysisSettings, verdicts: Sequence[Ver
     outcome = Outcome(
         out["claims"].records - len(merged), out["sources"].records, claims.records(), [*unmatched.values()]
     )
-    write_report(folder / "report.html", outcome.foremost, sources.records(), alerts, verdicts)
+    totals = {"claims": outcome.claims, "sources": outcome.sources}
+    write_report(folder / "report.html", outcome.foremost, sources.records(), alerts, verdicts, totals=totals)
     return outcome

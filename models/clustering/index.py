@@ -22,7 +22,7 @@ _BALLOT = np.dtype([("entry", np.int32), ("votes", np.float32)])
 
 
 class Index(NamedTuple):
-    postings: Array  # [bucket, POSTINGS]: claim + 1, most recent first; 0 is empty
+    postings: Array  # [bucket, POSTINGS]: (claim + 1) << 6 | the term's low bits, most recent first; 0 is empty
     frequency: Array  # by bucket, and one last row for all texts; `log` is log(1 + texts)
     ballots: Array  # scratch: a small hash table, empty between posts
     voted: Array  # scratch: the places in `ballots` that are in use
@@ -30,7 +30,7 @@ class Index(NamedTuple):
 
 def new_index() -> Index:
     return Index(
-        np.zeros((BUCKETS, POSTINGS), np.int32),
+        np.zeros((BUCKETS, POSTINGS), np.uint32),
         np.zeros(BUCKETS + 1, _FREQUENCY),
         np.zeros(_BALLOTS, _BALLOT),
         np.zeros(_BALLOTS, np.int32),
@@ -69,10 +69,11 @@ def rarity(frequency: Array, term: Any) -> Any:
 def post_claim(postings: Array, statement: Any, claim: int) -> None:
     """Put the claim first under each of the statement's terms. The least recent claim drops out."""
     for k in range(statement["size"]):
-        bucket, carried = _bucket(statement["term"][k]), np.int32(claim + 1)
+        bucket = _bucket(statement["term"][k])
+        posting = carried = np.uint32((claim + 1) << 6 | statement["term"][k] & 63)
         for p in range(POSTINGS):
             carried, postings[bucket, p] = postings[bucket, p], carried
-            if carried == claim + 1:
+            if carried == posting:
                 break
 
 
@@ -81,8 +82,8 @@ def vote(index: Index, term: Any, weight: Any, voters: int) -> int:
     """Give `weight` to each claim listed under the term. Returns the new length of `voted`."""
     bucket = _bucket(term)
     for p in range(POSTINGS):
-        entry = index.postings[bucket, p]
-        if entry:
+        entry = index.postings[bucket, p] >> 6
+        if entry and (index.postings[bucket, p] ^ term) & 63 == 0:  # else it is another term's, in the same bucket
             b = entry & (_BALLOTS - 1)
             while index.ballots[b]["entry"] != entry and index.ballots[b]["entry"]:
                 b = (b + 1) & (_BALLOTS - 1)
@@ -99,5 +100,5 @@ def renumber(postings: Array, new_claim: Array) -> None:
     """Follow a compaction. A freed claim leaves a hole, so that the order of eviction does not change."""
     for bucket in range(BUCKETS):
         for p in range(POSTINGS):
-            if postings[bucket, p]:
-                postings[bucket, p] = new_claim[postings[bucket, p] - 1] + 1
+            if postings[bucket, p] >> 6:
+                postings[bucket, p] = (new_claim[(postings[bucket, p] >> 6) - 1] + 1) << 6 | postings[bucket, p] & 63

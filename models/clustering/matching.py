@@ -118,7 +118,14 @@ def _likeness(clusters: Clusters, statement: Any, centroid: Any, rules: Rules) -
 
     One shared word is never enough for a longer statement.
     """
-    dot, square, shared = 0.0, 1e-9, 0
+    shared = 0
+    for k in range(centroid["size"]):
+        shared += place_of(statement, centroid["term"][k]) >= 0
+    if rules.paper:
+        return float(shared / (statement["size"] + centroid["size"] - shared))
+    if shared < min(2, max(statement["size"], centroid["size"])):
+        return 0.0
+    dot, square = 0.0, 1e-9
     ours = theirs = agreed = 0.0  # squared weight of the names that only one has, and of those that both have
     for i in range(statement["size"]):
         if statement["marks"][i] & NAME and is_central(statement, i):
@@ -129,15 +136,10 @@ def _likeness(clusters: Clusters, statement: Any, centroid: Any, rules: Rules) -
         i = place_of(statement, centroid["term"][k])
         if i >= 0:
             dot += weight * clusters.weights[i]
-            shared += 1
             if (centroid["marks"][k] | statement["marks"][i]) & (NAME | LINK):
                 agreed += weight * clusters.weights[i]
         elif centroid["marks"][k] & NAME and is_central(centroid, k):
             theirs += weight * weight
-    if rules.paper:
-        return float(shared / (statement["size"] + centroid["size"] - shared))
-    if shared < min(2, max(statement["size"], centroid["size"])):
-        return 0.0
     clash = min(ours, theirs / square)
     return float(dot / np.sqrt(square) * (1 - clash / (clash + agreed / np.sqrt(square) + _NAME_TOLERANCE)))
 

@@ -46,7 +46,9 @@ class Assessment:
     def __init__(self, window: Window, memory: State, keywords: tuple[str, ...], trusted: tuple[str, ...]) -> None:
         self._window, self._memory, self._keywords, self._trusted = window, memory, keywords, trusted
         self.counts = window.counts.copy()
-        self._posts, self._centroids = _copy(window.posts), _copy(window.centroids)
+        # The two largest tables are read in place. Of a post, only its flags can change what is counted, and a
+        # centroid that has meanwhile taken in newer posts serves as well.
+        self._posts, self._flags, self._centroids = window.posts, window.posts["flags"].copy(), window.centroids
         self.heads, self.beliefs, self.sources = _copy(window.heads), _copy(window.beliefs), _copy(window.sources)
         self.clock_ms = int(self.counts["clock_ms"])
 
@@ -72,9 +74,10 @@ class Assessment:
     def _group_posts(self) -> None:
         posts = self._posts
         self._gone = self._is_past(posts["time_ms"], posts["serial"])
-        claims = np.where(posts["flags"] & VOID, -1, np.append(self.root, -1)[posts["claim"]]).astype(np.int32)
+        claims = np.where(self._flags & VOID, -1, np.append(self.root, -1)[posts["claim"]]).astype(np.int32)
         offsets, rows = survey.group_rows(claims, len(self.heads))
         self.groups = survey.Groups(offsets, posts.take(rows), rows, self._gone[rows])
+        self.groups.posts["flags"] = self._flags[rows]
 
     def _fold_merged(self) -> None:
         merged = np.flatnonzero(self.heads["merged_into"] >= 0)

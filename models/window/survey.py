@@ -123,7 +123,7 @@ def read_reports(groups: Groups, latest: Array, out: ReportColumns, tallies: Arr
 def read_terms(centroids: Array, claims: Array, offsets: Array, terms: Array, shares: Array, tagged: Array) -> None:
     for c in range(len(claims)):
         centroid = centroids[claims[c]]
-        for k in range(centroid["size"]):
+        for k in range(offsets[c + 1] - offsets[c]):
             terms[offsets[c] + k] = centroid["term"][k]
             shares[offsets[c] + k] = min(centroid["count"][k] / centroid["texts"], 1)
             tagged[offsets[c] + k] = centroid["marks"][k] & TAGGED_TERM != 0

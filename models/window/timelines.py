@@ -38,18 +38,24 @@ def _is_counted(post: Any) -> Any:
 
 
 @leaf
+def _step_at(lines: Timelines, c: int, time_ms: int) -> Any:
+    """An undated post that was given a time afterwards may lie outside its claim's span."""
+    return min(max(time_ms - lines.start_ms[c], 0) // lines.step_ms[c], lines.steps[c] - 1)
+
+
+@leaf
 def _draw(groups: Groups, past: Array, past_offsets: Array, claims: Array, clock_ms: int, out: Timelines) -> None:
     for c in range(len(claims)):
         if not out.steps[c]:
             continue
         for p in range(past_offsets[claims[c]], past_offsets[claims[c] + 1]):
-            step = max(past[p]["time_ms"] - out.start_ms[c], 0) // out.step_ms[c]
+            step = _step_at(out, c, past[p]["time_ms"])
             out.posts[c, step] += past[p]["posts"]
             out.denials[c, step] += past[p]["denials"]
         for g in range(groups.offsets[claims[c]], groups.offsets[claims[c] + 1]):
             post = groups.posts[g]
             if _is_counted(post):
-                step = max(post["time_ms"] - out.start_ms[c], 0) // out.step_ms[c]
+                step = _step_at(out, c, post["time_ms"])
                 out.posts[c, step] += 1
                 out.denials[c, step] += post["role"] == Role.DENIES
                 out.recent[c] += post["time_ms"] > clock_ms - RECENT_MS

@@ -12,7 +12,7 @@ from streams.settings import duration_ms, one_of, setting, whole, words
 class AnalysisSettings:
     window_ms: int = setting("24h", "how long a post counts as evidence, in event time", duration_ms)
     window_posts: int = setting(
-        3_000_000, "the most posts in a theme's window; past it, the oldest leave early", whole(1000, 50_000_000)
+        3_000_000, "the most posts in a theme's window; past it, the oldest leave early", whole(1000, 30_000_000)
     )
     method: str = setting(
         "default", "`default`, or `paper` for clustering and TR-EM as published", one_of("default", "paper")

@@ -30,7 +30,7 @@ def test_a_claim_kept_alive_by_reposts_keeps_its_text_and_all_else_is_freed():
     assert (scene.claim("p39").text, scene.claim("p39").posts) == (DAM, 40)
     state = scene.stage.state()
     assert all(len(state[f"t/window/{table}"]) < 130 for table in ("posts", "heads", "sources"))
-    assert state["t/window/postings"].max() <= len(state["t/window/heads"])
+    assert state["t/window/postings"].max() >> 6 <= len(state["t/window/heads"])
     assert state["t/window/texts.data"].size < 3000
 
 
