@@ -14,7 +14,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from models.credibility.corpus import Corpus, gather
-from models.credibility.experiments import figures, scores_and_baselines
+from models.credibility.experiments import figures, on_unseen, papers_forest, scores_and_baselines
 from models.credibility.model import Model
 from models.credibility.training import Recipe, train
 from models.credibility.vectors import SHIPPED as SHIPPED_VECTORS
@@ -28,6 +28,7 @@ from streams.model_files import SHIPPED, save_model
 from streams.settings import duration_ms
 
 Row = Mapping[str, str]
+Rule = Callable[[Row], bool | None]
 
 
 def _pheme(row: Row) -> bool | None:
@@ -35,6 +36,10 @@ def _pheme(row: Row) -> bool | None:
     if row["role"] == "source":
         return {"true": True, "false": False}.get(row["thread_veracity"])
     return False if row["response_vs_source"] == "comment" else None
+
+
+def _not_rumour(row: Row) -> bool | None:
+    return row["thread_is_rumour"] == "0" if row["role"] == "source" else None
 
 
 def _mediaeval(row: Row) -> bool | None:
@@ -48,7 +53,7 @@ def _crisislex(row: Row) -> bool | None:
     return False if not informative and row["information_source"] == "Outsiders" else None
 
 
-SETS: dict[str, tuple[Callable[[Row], bool | None], tuple[str, ...]]] = {
+SETS: dict[str, tuple[Rule, tuple[str, ...]]] = {
     "pheme": (_pheme, ("role", "thread_veracity", "response_vs_source")),
     "mediaeval": (_mediaeval, ("label",)),
     "crisislex_t26": (_crisislex, ("informativeness", "information_source")),
@@ -57,6 +62,11 @@ UNLABELLED = ("pheme", "crisislex_t6", "crisislex_t26")
 """The sets whose text the word vectors are learned from."""
 LANGUAGES = ("en", "es", "fr", "it", "pt", "tl")
 """Of the events in CrisisLexT26, whose posts have no language tags."""
+CREDITS = (
+    "PHEME: Zubiaga et al. 2016, Kochkina et al. 2018",
+    "MediaEval 2015 Verifying Multimedia Use: Boididou et al. 2015",
+    "CrisisLexT6 and T26: Olteanu et al. 2014, 2015",
+)
 SHOUTED_ONE_IN = 12
 
 
@@ -78,17 +88,20 @@ def _event(name: str) -> str:
     return next((shared for shared in ("boston", "sandy") if shared in name.lower()), name.lower())
 
 
-def read_sets(data: Path) -> dict[str, Label]:
+def _read_set(data: Path, name: str, rule: Rule, columns: tuple[str, ...]) -> dict[str, Label]:
     labels = {}
-    for name, (rule, columns) in SETS.items():
-        for file in _events(data / name):
-            path = file.with_name(file.name.replace(".jsonl.gz", ".labels.csv"))
-            table = read_table(path, dict.fromkeys(("id", *columns), ()), {"event": ()})
-            events = table["event"] if "event" in table else [file.name] * len(table)
-            for id_, event, *cells in zip(table.ids("id"), events, *(table[column] for column in columns), strict=True):
-                if (credible := rule(dict(zip(columns, cells, strict=True)))) is not None:
-                    labels[id_] = Label(credible, name, file, _event(event))
+    for file in _events(data / name):
+        path = file.with_name(file.name.replace(".jsonl.gz", ".labels.csv"))
+        table = read_table(path, dict.fromkeys(("id", *columns), ()), {"event": ()})
+        events = table["event"] if "event" in table else [file.name] * len(table)
+        for id_, event, *cells in zip(table.ids("id"), events, *(table[column] for column in columns), strict=True):
+            if (credible := rule(dict(zip(columns, cells, strict=True)))) is not None:
+                labels[id_] = Label(credible, name, file, _event(event))
     return labels
+
+
+def read_sets(data: Path) -> dict[str, Label]:
+    return {id_: label for name, how in SETS.items() for id_, label in _read_set(data, name, *how).items()}
 
 
 def build_vectors(data: Path, without: Container[str] = ()) -> Vectors:
@@ -151,8 +164,27 @@ def evaluate(data: Path, folds: int = 4) -> None:
     rows = {}
     for name in SETS:
         truth, own = credible[data_set == name], {key: score[data_set == name] for key, score in scores.items()}
-        rows[name] = {"posts": len(truth), **figures(truth, own, 1 / np.bincount(truth)[truth.astype(int)])}
-    print_table("Unseen events: AUC, then calibration with both labels weighing the same", rows)
+        rows[name] = figures(truth, own, 1 / np.bincount(truth)[truth.astype(int)])
+    print_table("The shipped model on unseen events: AUC, then calibration with both labels weighing the same", rows)
+
+
+def evaluate_training(data: Path) -> None:
+    """What `claimstream train` makes of other labels, with word vectors that have not seen the tested event either."""
+    rumours = _read_set(data, "pheme", _not_rumour, ("role", "thread_is_rumour"))
+    mixed = {label.file for label in rumours.values() if label.credible}
+    rows = {}
+    for labels, files in (
+        ({id_: label for id_, label in rumours.items() if label.file in mixed}, sorted(mixed)),
+        (_read_set(data, "mediaeval", *SETS["mediaeval"]), _events(data / "mediaeval")[-1:]),
+    ):
+        for file in files:
+            held = {id_: label for id_, label in labels.items() if label.file == file}
+            rest = {id_: label for id_, label in labels.items() if label.file != file}
+            recipe = Recipe(vectors=build_vectors(data, {label.event for label in held.values()}))
+            corpus, tested = _gather(_posts(rest), rest), _gather(_posts(held), held).labelled
+            credible = {id_: label.credible for id_, label in labels.items()}
+            rows[file.name] = on_unseen(corpus, credible, tested, recipe, papers_forest())
+    print_table("`claimstream train` on unseen events: AUC, then calibration", rows)
 
 
 def main() -> None:
@@ -163,9 +195,11 @@ def main() -> None:
     args = parser.parse_args()
     try:
         if args.evaluate:
-            return evaluate(args.data)
+            evaluate(args.data)
+            evaluate_training(args.data)
+            return
         vectors = build_vectors(args.data)
-        print("Wrote", save_model(build(read_sets(args.data), vectors), args.out))
+        print("Wrote", save_model(build(read_sets(args.data), vectors), args.out, {"data": CREDITS}))
         vectors.save(args.out / SHIPPED_VECTORS.name)
     except (InputError, OSError) as error:
         parser.exit(1, f"{error}\n")

@@ -1,6 +1,6 @@
 """Ito et al.'s two experiments, and the test that they lack: posts of an event that the model has not seen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from models.credibility.corpus import Corpus
 from models.credibility.lda import fit_topics
 from models.credibility.model import Model, Observed
 from models.credibility.topics import DISTANCES, Topics
+from models.credibility.training import Recipe, checked_labels, train
 
 FOLDS = 10
 BASIC, BOTH = "basic", "+ both"
@@ -40,7 +41,7 @@ def delong(credible: Array, first: Array, second: Array) -> float:
     return float(2 * stats.norm.sf(abs(gaps[0].mean()) / error)) if error else float(gaps[0].mean() == 0)
 
 
-def papers_forest(trees: int, seed: int) -> Any:
+def papers_forest(trees: int = 50, seed: int = 0) -> Any:
     """Fully grown, unlike the one that is served."""
     return RandomForestClassifier(trees, random_state=seed)
 
@@ -77,10 +78,15 @@ def cross_validate(
     return results
 
 
-def papers_scores(learned: Observed, credible: Array, tested: Observed, topics: Topics, forest: Any) -> Array:
-    """What the paper's forest, on the basic features and both topics, makes of other posts."""
-    forest.fit(_feature_sets(learned, topics)[BOTH], credible)
-    return np.asarray(forest.predict_proba(_feature_sets(tested, topics)[BOTH])[:, 1])
+def on_unseen(
+    corpus: Corpus, labels: Mapping[str, bool], tested: Observed, recipe: Recipe, forest: Any
+) -> dict[str, float]:
+    """Train on a corpus, and give the `figures` of other labelled posts. "Ito" is the paper's forest with both topics."""
+    model = train(corpus, labels, recipe).model
+    forest.fit(_feature_sets(corpus.labelled, model.topics)[BOTH], checked_labels(corpus, labels))
+    paper = forest.predict_proba(_feature_sets(tested, model.topics)[BOTH])[:, 1]
+    credible = np.array([labels[id_] for id_ in tested.batch.ids])
+    return figures(credible, scores_and_baselines(model, tested) | {"Ito": paper})
 
 
 def scores_and_baselines(model: Model, tested: Observed) -> dict[str, Array]:
@@ -90,8 +96,12 @@ def scores_and_baselines(model: Model, tested: Observed) -> dict[str, Array]:
 
 
 def figures(credible: Array, scores: dict[str, Array], weights: Array | None = None) -> dict[str, float]:
-    """Each score's AUC, then the model's Brier score and calibration error."""
-    return {name: float(roc_auc_score(credible, score)) for name, score in scores.items()} | {
-        "Brier": float(np.average((scores["model"] - credible) ** 2, weights=weights)),
-        "calibration error": calibration_error(credible, scores["model"], weights),
-    }
+    """The number of posts, each score's AUC, then the model's Brier score and calibration error."""
+    return (
+        {"posts": len(credible)}
+        | {name: float(roc_auc_score(credible, score)) for name, score in scores.items()}
+        | {
+            "Brier": float(np.average((scores["model"] - credible) ** 2, weights=weights)),
+            "calibration error": calibration_error(credible, scores["model"], weights),
+        }
+    )

@@ -66,7 +66,10 @@ PLAIN = BASIC | STYLE
 ROW = {name: row for row, name in enumerate(PLAIN)}
 PROFILE_ROWS = slice(len(CONTENT), len(BASIC))
 TEXT_ROWS = [ROW[name] for name in CONTENT | STYLE if name != "is_retweet"]
-LEXICON_ROWS = [ROW[cue.name.lower()] for cue in CUES if cue <= Cue.APPEAL]
+LANGUAGE_ROWS = [ROW[cue.name.lower()] for cue in CUES if cue <= Cue.APPEAL] + [
+    ROW[name] for name in ("length_chars", "length_words", "capitalised_share")
+]
+"""The features that mean nothing in a language that the model has not seen."""
 
 _PRESENT_ABOVE = {  # a factor is present if any of its features is above 0, but for these
     "length_chars": np.inf,

@@ -164,9 +164,13 @@ class History:
         self._index()
 
     def _index(self) -> None:
-        rows = self._rows[: self._marks[1]]
-        self._posts = KeyTable(rows["key"])
-        self._authors = KeyTable(rows["author"])
+        """In place and a piece at a time, so that it takes no more memory. An author's last row wins."""
+        rows, piece = self._rows[: self._marks[1]], 16 * _SLICE
+        for table, column in ((self._posts, "key"), (self._authors, "author")):
+            table.slots["key"] = NO_KEY
+            for start in range(0, len(rows), piece):
+                keys = rows[column][start : start + piece]
+                table.update(keys, np.arange(start, start + len(keys)))
 
     def state(self) -> State:
         """Views of the log, in slices that keep their names and change only when one of their posts is deleted."""

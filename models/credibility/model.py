@@ -99,9 +99,9 @@ class Model:
         table = seen.table(self.topics, self.distance)
         judged = self.wording.judge(reading)
         effects, foreign = judged.effects, self._in_unseen_language(batch, judged)
-        effects[foreign] = 0
+        effects[foreign, : reasons.Factor.APPEAL + 1] = 0  # its marks and figures still count
         tweet_topic = range(len(features.PLAIN), len(features.PLAIN) + self.topics.count)
-        features.forget(table, [*features.LEXICON_ROWS, *tweet_topic, len(table) - 2], foreign)
+        features.forget(table, [*features.LANGUAGE_ROWS, *tweet_topic, len(table) - 2], foreign)
         factors = features.factors(self.topics.count)
         _add_slopes(table, self.slopes.slopes, self.slopes.centres, self.slopes.reach, factors, effects)
         self.forest.add_effects(table, factors, self.forest_weight, effects)

@@ -34,7 +34,7 @@ LEAST_LABELS = 10
 TREES, DEPTH, FOREST_WEIGHT = 32, 6, 0.5
 # The inverse of the penalty on the linear model, and how much of that freedom each kind of feature gets. Labels
 # that follow the wording closely want more than noisy ones, so the held-out posts choose.
-FREEDOMS, VECTOR_SCALE, SLOPE_SCALE = (0.8, 4.0), 0.25, 0.03
+FREEDOMS, VECTOR_SCALE, SLOPE_SCALE = (0.6, 4.0), 0.25, 0.03
 LEAST_TELLING_AUC = 0.65
 MOST_GRAMS = 200_000
 

@@ -20,7 +20,7 @@ from models.credibility.vocabulary import copy_groups
 from models.post import Post
 
 DIMENSIONS = 64
-LEAST_USES = 6
+LEAST_USES = 12
 NEIGHBOUR_WEIGHT = 2.0
 """Of the words next to a word, which tell its grammar, against those in the same post, which tell its subject."""
 

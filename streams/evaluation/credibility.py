@@ -110,8 +110,8 @@ def _leave_events_out(
 ) -> dict[str, dict[str, float]]:
     import numpy as np
 
-    from models.credibility.experiments import figures, papers_forest, papers_scores, scores_and_baselines
-    from models.credibility.training import Recipe, checked_labels, train
+    from models.credibility.experiments import on_unseen, papers_forest
+    from models.credibility.training import Recipe, checked_labels
 
     everything = read_corpus(_batches(posts), labels, args)
     credible = checked_labels(everything, labels)
@@ -127,10 +127,7 @@ def _leave_events_out(
                 if len(set(credible[held])) < 2:
                     raise InputError("its posts all have the same label")
                 rest = read_corpus(_batches([post for post in posts if events.get(post.id) != name]), labels, args)
-                model, tested = train(rest, labels, Recipe(seed=args.seed)).model, everything.part(held)
-                paper = papers_scores(rest.labelled, checked_labels(rest, labels), tested, model.topics, forest)
-                scores = scores_and_baselines(model, tested) | {"Ito": paper}
-                rows[name] = {"posts": len(held), **figures(credible[held], scores)}
+                rows[name] = on_unseen(rest, labels, everything.part(held), Recipe(seed=args.seed), forest)
             except InputError as error:
                 print(f"{name} is not tested: {error}.", file=sys.stderr)
             advance(1)

@@ -70,6 +70,11 @@ def test_an_unseen_language_is_said(text, lang, unseen):
     assert ("language" in score(text, lang=lang).reasons[0]) == unseen
 
 
+def test_marks_and_accounts_still_count_in_an_unseen_language():
+    sober = score("警察によると、橋は洪水のため通行止めになっています", ESTABLISHED)
+    assert sober.credibility > 3 * score("やばい！！！ダムが決壊した！！みんな拡散して！！！", NEW).credibility
+
+
 def test_reasons_are_the_largest_parts_of_the_score():
     posts, labels = invented(60)
     seen = corpus_of(posts, labels).labelled
