@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+from aiokafka import errors
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.conn import create_conn
 from aiokafka.errors import KafkaError, SaslAuthenticationFailed, UnsupportedSaslMechanismError
@@ -15,6 +16,30 @@ from streams.kafka.settings import KafkaSettings
 
 class BrokerUnreachable(InputError):
     """No broker answered. Unlike a refused password or certificate, this may pass."""
+
+
+_REFUSALS = {
+    errors.TopicAuthorizationFailedError: "Kafka does not let this user read or write the topic",
+    errors.GroupAuthorizationFailedError: "Kafka does not let this user read the consumer group",
+    errors.TransactionalIdAuthorizationFailed: "Kafka does not let this user write with the transactional id",
+    errors.ClusterAuthorizationFailedError: "Kafka does not let this user write idempotently",
+    errors.InvalidSessionTimeoutError: "session_timeout is outside the range that the brokers allow",
+    errors.InconsistentGroupProtocolError: "another application uses the consumer group named after the prefix",
+    errors.MessageSizeTooLargeError: "a topic refused a record as too large: max.message.bytes must be 1 MB or more",
+}
+
+
+def refusal(error: BaseException) -> InputError | None:
+    """An error of Kafka's that is the operator's to fix, in words."""
+    words = _REFUSALS.get(type(error))
+    return InputError(" ".join([words, *map(str, error.args[:1])])) if words else None
+
+
+def is_passing(error: Exception) -> bool:
+    """Whether a broker's absence may be the cause. aiokafka wraps some such errors in a plain KafkaError."""
+    causes = (error, error.__cause__)
+    absent = BrokerUnreachable | errors.KafkaTimeoutError
+    return any(isinstance(cause, absent) or getattr(cause, "retriable", False) for cause in causes)
 
 
 def connection(settings: KafkaSettings) -> dict[str, Any]:

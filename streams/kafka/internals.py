@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from aiokafka.consumer.fetcher import PartitionRecords
+from aiokafka.errors import ProducerClosed
+
 
 def fill_batch(
     batch: Any,
@@ -49,9 +52,28 @@ async def abandon(producer: Any) -> None:
     producer._closed = True
     with suppress(Exception):  # whatever stopped the sender has been raised to its user already
         await asyncio.wait_for(producer._sender.close(), 1)
+    producer._message_accumulator.fail_all(ProducerClosed())
     await producer.client.close()
 
 
 def request_rejoin(consumer: Any) -> None:
     """Make the consumer's group rebalance."""
     consumer._coordinator.request_rejoin()
+
+
+async def raise_group_errors(consumer: Any) -> None:
+    """Raise what keeps a started consumer out of its group. aiokafka tells only a caller that has partitions."""
+    if consumer._coordinator:
+        consumer._coordinator.check_errors()
+
+
+async def leave_group(consumer: Any) -> None:
+    """Leave for good, without a rebalance's callbacks."""
+    if consumer._coordinator:
+        consumer._coordinator._coordination_task.cancel()
+        await consumer._coordinator._maybe_leave_group()
+
+
+def yield_raw_records() -> None:
+    """Make this process's consumers return the compiled decoder's records, and not a Python copy of each."""
+    PartitionRecords._consumer_record = lambda _self, _place, record: record

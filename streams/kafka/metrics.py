@@ -1,13 +1,14 @@
 """The worker's Prometheus metrics, each declared once."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
@@ -130,8 +131,25 @@ HEALTHY = Metric("claimstream_healthy", "gauge", "1 while /healthz passes")
 READY = Metric("claimstream_ready", "gauge", "1 while /readyz passes")
 
 
+_last_published = dict.fromkeys(_WRITTEN["topic"], time.monotonic())
+
+
+def count_published(batches: Iterable[tuple[str, int, Any]]) -> None:
+    """Count the `streams.kafka.sender.Packed` batches that went to public topics."""
+    for topic, _, batch in batches:
+        if topic in _last_published:
+            PUBLISHED.add(batch.record_count(), topic)
+            _last_published[topic] = time.monotonic()
+
+
+def observe_latency(sent_ms: NDArray[np.int64], result: str) -> None:
+    LATENCY.observe(np.maximum(time.time() - sent_ms / 1000, 0), result)
+
+
 class _Declared(Collector):
     def collect(self) -> Iterator[Any]:
+        for topic, at in _last_published.items():
+            RESULT_AGE.set(time.monotonic() - at, topic)
         return (metric.family() for metric in METRICS)
 
 

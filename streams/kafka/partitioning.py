@@ -1,6 +1,7 @@
 """Which partition a key belongs to: the one that Kafka's Java client would choose, for a batch of keys at once."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -40,3 +41,8 @@ def partitions_of(keys: Sequence[bytes], partitions: int) -> Array:
     hashes = np.empty(len(keys), np.int64)
     _murmur2(np.frombuffer(b"".join(keys), np.uint8), np.fromiter(map(len, keys), np.int64, len(keys)), hashes)
     return hashes % partitions
+
+
+@cache
+def theme_partition(name: str, partitions: int) -> int:
+    return int(partitions_of([name.encode()], partitions)[0])

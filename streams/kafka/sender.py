@@ -68,9 +68,7 @@ class Sender:
             self.partitions[topic] = len(await self._producer.partitions_for(self._settings.topic(topic)))
 
     async def close(self) -> None:
-        """Drop the connections, and whatever is not yet delivered."""
-        for delivery in self._deliveries:
-            delivery.cancel()
+        """Drop the connections. Whatever is not yet delivered fails with ProducerClosed."""
         await abandon(self._producer)
 
     async def __aenter__(self) -> Self:
@@ -121,8 +119,9 @@ class Sender:
                     packed.append(Packed(topic, place, batch))
         return packed
 
-    async def post(self, packed: Iterable[Packed]) -> None:
-        """Queue batches. Waits while a partition already has one queued, which bounds the memory in use."""
+    async def post(self, packed: Iterable[Packed]) -> list[asyncio.Future[Any]]:
+        """Queue batches, and return their deliveries. A partition queues one at a time, which bounds the memory."""
+        deliveries = []
         for topic, partition, batch in packed:
             while self._deliveries and self._deliveries[0].done():
                 self._deliveries[0].result()
@@ -133,7 +132,10 @@ class Sender:
                     break
                 except KafkaTimeoutError:
                     log.warning("still waiting for Kafka to take records", extra={"topic": topic})
+            delivery.add_done_callback(asyncio.Future.exception)  # only the first failure need be raised
             self._deliveries.append(delivery)
+            deliveries.append(delivery)
+        return deliveries
 
     async def send(
         self,
@@ -146,9 +148,7 @@ class Sender:
         """`pack`, then `post`."""
         await self.post(self.pack(topic, keys, values, partition, headers))
 
-    async def flush(self) -> int:
-        """Wait until all that was posted is stored. Returns the offset at which the last batch starts, or -1."""
-        offset = -1
+    async def flush(self) -> None:
+        """Wait until all that was posted is stored."""
         for delivery in list(self._deliveries):
-            offset = (await asyncio.shield(delivery)).offset
-        return offset
+            await asyncio.shield(delivery)

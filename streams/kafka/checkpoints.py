@@ -1,0 +1,141 @@
+"""A stage's state as records of a compacted changelog. It knows no broker.
+
+Arrays are cut into chunks, each stored under the digest of its content, so one that has not changed is not written
+again. The manifest names them and is written last: until then the previous checkpoint is whole.
+"""
+
+import ast
+import hashlib
+from collections.abc import Iterator
+
+import cramjam
+import msgspec
+import numpy as np
+
+from models.compiled import Array, State
+from models.errors import InputError
+from streams.kafka.parcels import Intake
+
+FORMAT = 1
+CHUNK_BYTES = 768 << 10  # still fits in a record if it does not compress
+MANIFEST, OWNER, FENCE = b"manifest", b"owner", b"fence"
+_CHUNK = b"chunk/"
+
+Entry = tuple[bytes, bytes | None]
+
+
+class Owner(msgspec.Struct):
+    """Written before a worker publishes anything for the partition, and again when it hands the partition over."""
+
+    epoch: int = 0
+    clean: bool = True  # nothing has been published that the checkpoint does not know of
+    partitions: int | None = None
+
+
+class _Stored(msgspec.Struct, array_like=True):
+    dtype: str
+    shape: list[int]
+    chunks: list[bytes]
+
+
+class _Header(msgspec.Struct):
+    format: int
+
+
+class _Manifest(_Header):
+    offset: int
+    intakes: dict[str, Intake]
+    arrays: dict[str, _Stored]
+
+
+class Snapshot(msgspec.Struct):
+    """All that the records of an internal partition before `offset` have led to."""
+
+    offset: int
+    intakes: dict[str, Intake]
+    state: State
+
+
+def _chunks(array: Array) -> Iterator[memoryview]:
+    data = array.reshape(-1).view(np.uint8).data
+    return (data[start : start + CHUNK_BYTES] for start in range(0, len(data), CHUNK_BYTES))
+
+
+def _key(chunk: memoryview) -> bytes:
+    return _CHUNK + hashlib.sha256(chunk).hexdigest()[:32].encode()
+
+
+def raw_copy(array: Array) -> Array:
+    """A contiguous copy, padding included: NumPy would copy a structured array field by field."""
+    return array.view(np.dtype((np.void, array.itemsize))).copy().view(array.dtype)
+
+
+class Changelog:
+    """One partition of a changelog: what it holds while it is read back, and after that only which chunks it has."""
+
+    def __init__(self) -> None:
+        self._values: dict[bytes, bytes] = {}
+        self._sizes: dict[bytes, int] = {}
+        self._needed: set[bytes] = set()
+
+    @property
+    def stored_bytes(self) -> int:
+        return sum(self._sizes.copy().values())
+
+    def read(self, key: bytes, value: bytes | None) -> None:
+        if value is None:
+            self._values.pop(key, None)
+        else:
+            self._values[key] = value
+
+    def owner(self) -> Owner:
+        return msgspec.json.decode(self._values.get(OWNER, b"{}"), type=Owner)
+
+    def restore(self) -> Snapshot | None:
+        """The last whole checkpoint. Raises InputError if it is damaged or from another release."""
+        values, self._values = self._values, {}
+        self._sizes = {key: len(value) for key, value in values.items() if key.startswith(_CHUNK)}
+        if MANIFEST not in values:
+            return None
+        try:
+            if (found := msgspec.msgpack.decode(values[MANIFEST], type=_Header).format) != FORMAT:
+                raise InputError(f"its checkpoint has format {found}, and this release reads {FORMAT}")
+            manifest = msgspec.msgpack.decode(values[MANIFEST], type=_Manifest)
+            state = {name: _assemble(stored, values) for name, stored in manifest.arrays.items()}
+        except (ValueError, KeyError, cramjam.DecompressionError):
+            raise InputError("its checkpoint is damaged or incomplete: a changelog must be compact-only") from None
+        return Snapshot(manifest.offset, manifest.intakes, state)
+
+    def entries(self, snapshot: Snapshot) -> Iterator[Entry]:
+        """The new chunks, then the manifest, to be stored in this order. Frees the snapshot's arrays as it goes."""
+        arrays = {}
+        while snapshot.state:
+            name = next(iter(snapshot.state))
+            array = snapshot.state.pop(name)
+            arrays[name] = _Stored(repr(np.lib.format.dtype_to_descr(array.dtype)), list(array.shape), [])
+            for chunk in _chunks(array):
+                arrays[name].chunks.append(key := _key(chunk))
+                if key not in self._sizes:
+                    value = bytes(cramjam.zstd.compress(chunk, level=1))
+                    self._sizes[key] = len(value)
+                    yield key, value
+        self._needed = {key for stored in arrays.values() for key in stored.chunks}
+        yield MANIFEST, msgspec.msgpack.encode(_Manifest(FORMAT, snapshot.offset, snapshot.intakes, arrays))
+
+    def sweep(self) -> list[bytes]:
+        """The keys to delete once the manifest is stored, those of checkpoints that a crash cut short included."""
+        unused = sorted(self._sizes.keys() - self._needed)
+        self._sizes = {key: self._sizes[key] for key in self._needed}
+        return unused
+
+
+def _assemble(stored: _Stored, values: dict[bytes, bytes]) -> Array:
+    dtype = np.lib.format.descr_to_dtype(ast.literal_eval(stored.dtype))
+    if dtype.hasobject:
+        raise ValueError("an array of objects")
+    array = np.empty(stored.shape, dtype)
+    for key, chunk in zip(stored.chunks, _chunks(array), strict=True):
+        chunk[:] = bytes(cramjam.zstd.decompress(values[key]))
+        if _key(chunk) != key:
+            raise ValueError("a chunk does not match its digest")
+    return array

@@ -1,0 +1,169 @@
+"""The claims agent's work on one partition of themes."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from models.batch import Batch
+from models.compiled import Array, State
+from streams.analysis.claims import ClaimsStage
+from streams.analysis.refresh import Refresh
+from streams.analysis.replay import _cuts as cuts
+from streams.analysis.themes import Theme
+from streams.kafka import metrics
+from streams.kafka.ownership import OwnedPartition, Workshop
+from streams.kafka.parcels import CLOCK, DATE, GUEST, SENT, Intake, Parcel, Ruling, Scores, Stamped, ThemePosts
+from streams.kafka.sender import Packed, Sender
+
+# A refresh costs what the window holds, however little is new. So a theme rests for several times as long as its last
+# one took, but no longer than keeps its claims this fresh, unless it is working through a backlog.
+_LEAST_REST_S, _RESTS_A_REFRESH, _FRESH_S = 1.0, 10, 8.0
+_RECORDS_A_SEND = 2048
+
+
+@dataclass
+class _Rhythm:
+    began: float = -np.inf
+    took_s: float = 0.0
+    oldest_sent_ms: int | None = None
+    urgent: bool = False
+
+    def due(self, backlog: bool) -> float:
+        if self.urgent:
+            return self.began + 2 * self.took_s
+        period = self.took_s * (1 + _RESTS_A_REFRESH)
+        if not backlog:
+            period = min(period, max(_FRESH_S - 1.5 * self.took_s, 2 * self.took_s))
+        return self.began + max(period, _LEAST_REST_S)
+
+
+@dataclass(frozen=True, slots=True)
+class _Assigned:
+    theme: str
+    sent_ms: Array
+    packed: list[Packed]
+    overdue: bool
+
+
+class ThemePartition(OwnedPartition):
+    topic = "by-theme"
+    outputs = ("assignments", "claims", "sources", "alerts")
+    stage: ClaimsStage
+
+    def __init__(self, number: int, sender: Sender, published: int, workshop: Workshop) -> None:
+        super().__init__(number, sender, published, workshop)
+        self.sizes: dict[str, int] = {}
+        self._stale: list[str] = []  # the loop's copy of `stage.stale()`
+        self._rhythms: dict[str, _Rhythm] = {}
+        self._refreshing = asyncio.Lock()
+
+    def _start(self, epoch: int, state: State | None, clean: bool) -> None:
+        self.stage = ClaimsStage(self.workshop.live.settings, epoch)
+        if state is not None:
+            self.stage.restore(state)
+            if not clean:
+                self.stage.republish()
+        self.sizes, self._stale = self.stage.sizes(), self.stage.stale()
+
+    def _rhythm(self, theme: str) -> _Rhythm:
+        return self._rhythms.setdefault(theme, _Rhythm())
+
+    async def _process(self, batch: list[Parcel], quietly: bool) -> int:
+        steps, count = self._steps(batch, quietly), 0
+        while step := await self.on_thread(next, steps, None):
+            count += len(step.sent_ms)
+            if not quietly:
+                await self.publish(step.packed)
+                metrics.observe_latency(step.sent_ms, "assignment")
+                rhythm = self._rhythm(step.theme)
+                rhythm.oldest_sent_ms = rhythm.oldest_sent_ms or int(step.sent_ms.min())
+            if step.overdue:
+                await self.refresh(step.theme)
+        if any(isinstance(parcel, Ruling) for parcel in batch):
+            for theme in self._stale:
+                self._rhythm(theme).urgent = True
+        return count
+
+    def _steps(self, batch: list[Parcel], quietly: bool) -> Iterator[_Assigned]:
+        """Join each theme's parcels, up to a verdict or a change of theme. Scores need only follow their posts."""
+        waiting: dict[str, list[ThemePosts]] = {}
+        for parcel in [*batch, None]:
+            if isinstance(parcel, ThemePosts):
+                earlier = waiting.get(parcel.theme.name)
+                if earlier and earlier[0].theme != parcel.theme:
+                    yield from self._assign(waiting.pop(parcel.theme.name), quietly)
+                waiting.setdefault(parcel.theme.name, []).append(parcel)
+            elif parcel is None or isinstance(parcel, Ruling):
+                for name in list(waiting):
+                    yield from self._assign(waiting.pop(name), quietly)
+                if parcel and self.intakes.setdefault("", Intake()).is_new(parcel.origin, parcel.serial):
+                    self.stage.apply_verdict(parcel.verdict)
+        for parcel in batch:
+            if isinstance(parcel, Scores):
+                for name in parcel.themes:
+                    self.stage.note_scores(name, parcel.scored())
+        self._stale = self.stage.stale()
+
+    def _assign(self, batch: list[ThemePosts], quietly: bool) -> Iterator[_Assigned]:
+        theme: Theme = batch[0].theme
+        posts = self.intakes.setdefault(theme.name, Intake()).admit(Stamped.joined([p.stamped() for p in batch]))
+        for cut in cuts(posts.column(CLOCK), self.stage.settings.window_ms):
+            part = posts[cut]
+            guests = np.flatnonzero(part.column(GUEST)).tolist()
+            records = self.stage.process(theme, Batch(part.posts), part.column(DATE), part.column(CLOCK), guests)
+            packed = [] if quietly else self.pack("assignments", records)
+            yield _Assigned(theme.name, part.column(SENT), packed, self.stage.overdue(theme.name))
+
+    def stale(self) -> dict[str, float]:
+        """The themes with news, and when each is due for a refresh, on the monotonic clock."""
+        return {theme: self._rhythm(theme).due(self.lagging) for theme in self._stale} if self.recovered else {}
+
+    async def refresh(self, theme: str) -> None:
+        """Estimate a theme and publish what changed. Posts keep coming in meanwhile."""
+        async with self._refreshing:
+            rhythm = self._rhythm(theme)
+            sent_ms, rhythm.oldest_sent_ms, rhythm.urgent, rhythm.began = (
+                rhythm.oldest_sent_ms,
+                None,
+                False,
+                time.monotonic(),
+            )
+            with self.workshop.health.watch(f"the refresh of {self.place}"):
+                refresh = await self.on_thread(self.stage.begin_refresh, theme)
+                await asyncio.to_thread(refresh.run)
+                _count_estimate(refresh, time.monotonic() - rhythm.began)
+                sends = self._sends(refresh)
+                while packed := await asyncio.to_thread(next, sends, None):
+                    await self.publish(packed)
+                await self.on_thread(self._finish, refresh)
+            rhythm.took_s = time.monotonic() - rhythm.began
+            self.changed_at = self.changed_at or rhythm.began
+            if sent_ms:
+                metrics.observe_latency(np.array([sent_ms]), "claim")
+
+    def _sends(self, refresh: Refresh) -> Iterator[list[Packed]]:
+        alerts = ((alert.alert_id, alert) for alert in refresh.alerts)
+        for topic, records in (("claims", refresh.claims()), ("alerts", alerts), ("sources", refresh.sources())):
+            while keyed := list(islice(records, _RECORDS_A_SEND)):
+                if packed := self.pack(topic, keyed):
+                    yield packed
+
+    def _finish(self, refresh: Refresh) -> None:
+        self.stage.finish_refresh(refresh)
+        self.sizes, self._stale = self.stage.sizes(), self.stage.stale()
+
+    async def hand_over(self) -> None:
+        async with self._turn, self._refreshing:
+            pass
+        await super().hand_over()
+
+
+def _count_estimate(refresh: Refresh, seconds: float) -> None:
+    metrics.REFRESH_TIME.observe(seconds)
+    for half, convergence in refresh.convergence.items():
+        metrics.EM_ITERATIONS.observe(convergence.iterations, half)
+        metrics.EM_RUNS.add(1, half, "true" if convergence.converged else "false")

@@ -1,0 +1,53 @@
+"""The credibility agent's work on one partition of authors."""
+
+from collections import defaultdict
+
+from models.batch import Batch, Scored
+from models.compiled import State
+from streams.analysis.scores import ScoresStage
+from streams.kafka import metrics, parcels
+from streams.kafka.ownership import OwnedPartition
+from streams.kafka.parcels import CLOCK, DATE, SENT, AuthorPosts, Intake, Parcel, Stamped
+from streams.kafka.partitioning import theme_partition
+from streams.kafka.sender import Packed
+
+
+class AuthorPartition(OwnedPartition):
+    topic = "by-author"
+    outputs = ("scores", "by-theme")
+    stage: ScoresStage
+
+    def _start(self, epoch: int, state: State | None, clean: bool) -> None:
+        self.stage = ScoresStage(self.workshop.live.model, self.workshop.live.settings.window_ms)
+        if state is not None:
+            self.stage.restore(state)
+
+    async def _process(self, batch: list[Parcel], quietly: bool) -> int:
+        posts, packed = await self.on_thread(self._score, [p for p in batch if isinstance(p, AuthorPosts)], quietly)
+        if packed:
+            await self.publish(packed)
+            metrics.observe_latency(posts.column(SENT), "score")
+        return len(posts)
+
+    def _score(self, batch: list[AuthorPosts], quietly: bool) -> tuple[Stamped, list[Packed]]:
+        posts = self.intakes.setdefault("", Intake()).admit(Stamped.joined([parcel.stamped() for parcel in batch]))
+        if not posts:
+            return posts, []
+        if self.stage.model is not (model := self.workshop.live.model):
+            self.stage.use_model(model)
+        records, scored = self.stage.process(Batch(posts.posts), posts.column(DATE), posts.column(CLOCK))
+        if quietly:
+            return posts, []
+        metrics.CREDIBILITY.observe(scored.credibility)
+        themes = {theme for parcel in batch for theme in parcel.themes}
+        return posts, self.pack("scores", records) + self._for_themes(scored, themes)
+
+    def _for_themes(self, scored: Scored, themes: set[str]) -> list[Packed]:
+        names = defaultdict(list)
+        for theme in sorted(themes):
+            names[theme_partition(theme, self.sender.partitions["by-theme"])].append(theme)
+        return [
+            packed
+            for partition, themes_there in names.items()
+            for packed in self.sender.pack("by-theme", None, parcels.encode_scores(scored, themes_there), partition)
+        ]

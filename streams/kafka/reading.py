@@ -1,0 +1,98 @@
+"""Reading the two public input topics: each message is accepted, ignored, or rejected with its cause."""
+
+import time
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from models.batch import Batch
+from models.clock import believed
+from models.post import Post
+from streams.analysis.claim_ids import claim_key
+from streams.formats import Rejected, read_message
+from streams.kafka import metrics
+from streams.kafka.fetches import Fetch, Record
+from streams.kafka.parcels import DATE, ORIGIN, PLACE_BITS, SENT, SERIAL, STAMPS, Ruling, Stamped
+from streams.kafka.sender import MOST_BYTES, Headers
+from streams.records import SCHEMA, Verdict
+
+MOST_VERDICT_BYTES = 16_384
+_MOST_KEY_BYTES = 8192
+_verdicts = msgspec.json.Decoder(Verdict)
+
+ThemeHeaders = dict[tuple[int, int], list[str]]
+"""The `theme` headers of the posts that have any, by origin and serial."""
+
+
+class Refusal(NamedTuple):
+    record: Record
+    cause: str
+
+    def as_rejected(self, topic: str, partition: int) -> tuple[bytes | None, bytes | None, Headers]:
+        """The key, value and headers for the `rejected` topic. What would not fit in a record is cut short."""
+        record = self.record
+        key = record.key and record.key[:_MOST_KEY_BYTES]
+        value = record.value and record.value[: MOST_BYTES - 2 * _MOST_KEY_BYTES]
+        about = {"cause": self.cause[:1000], "topic": topic, "partition": partition, "offset": record.offset}
+        if (key, value) != (record.key, record.value):
+            about["truncated"] = "true"
+        return key, value, [(name, str(text).encode(errors="replace")) for name, text in about.items()]
+
+
+def read_posts(fetch: Fetch, origin: int, named: ThemeHeaders) -> tuple[Stamped, list[Refusal]]:
+    """Adds to `named`."""
+    records = fetch.records
+    messages = [read_message(record.value, record.key) for record in records]
+    items = [item for message in messages for item in message]
+    counts = np.fromiter(map(len, messages), np.int64, len(messages))
+    source = np.repeat(np.arange(len(records)), counts)
+    places = np.arange(len(items)) - (np.cumsum(counts) - counts)[source]
+    stamps = np.zeros((len(items), STAMPS), np.int64)
+    stamps[:, ORIGIN] = origin
+    stamps[:, SERIAL] = np.array([record.offset for record in records], np.int64)[source] << PLACE_BITS | places
+    stamps[:, SENT] = np.array([record.timestamp or 0 for record in records], np.int64)[source]
+
+    posts, causes = [item for item in items if type(item) is Post], {}
+    if len(posts) < len(items):
+        # A page with many bad posts is rejected once, for the first of them.
+        causes = {int(source[i]): item.reason for i, item in [*enumerate(items)][::-1] if isinstance(item, Rejected)}
+        accepted = np.array([type(item) is Post for item in items])
+        stamps, source = stamps[accepted], source[accepted]
+    batch = Batch(posts)
+    stamps[:, DATE] = believed(batch.created_ms, int(time.time() * 1000))
+    if any([record.headers for record in records]):  # noqa: C419  (a list is quicker)
+        for serial, index in zip(stamps[:, SERIAL].tolist(), source.tolist(), strict=True):
+            if themes := [value for name, value in records[index].headers if name == "theme" and value]:
+                named[origin, serial] = b",".join(themes).decode(errors="replace").replace(" ", "").split(",")
+
+    deleted = int(batch.deleted.sum())
+    metrics.POSTS.add(len(posts) - deleted, "accepted")
+    metrics.POSTS.add(deleted, "deleted")
+    metrics.POSTS.add(int(np.count_nonzero(counts == 0)), "ignored")
+    metrics.POSTS.add(len(items) - len(posts), "rejected")
+    return Stamped(posts, stamps), [Refusal(records[index], causes[index]) for index in sorted(causes)]
+
+
+def read_verdicts(fetch: Fetch, origin: int) -> tuple[list[Ruling], list[Refusal]]:
+    rulings, refusals = [], []
+    for record in fetch.records:
+        try:
+            rulings.append(Ruling(origin, record.offset, _read_verdict(record)))
+        except (ValueError, RecursionError) as error:
+            refusals.append(Refusal(record, f"not a verdict: {error}"))
+    metrics.VERDICTS.add(len(rulings), "accepted")
+    metrics.VERDICTS.add(len(refusals), "rejected")
+    return rulings, refusals
+
+
+def _read_verdict(record: Record) -> Verdict:
+    if len(record.value or b"") > MOST_VERDICT_BYTES:
+        raise ValueError(f"it is over the limit of {MOST_VERDICT_BYTES} bytes")
+    tombstone = record.value is None
+    verdict = Verdict((record.key or b"").decode(), "withdrawn") if tombstone else _verdicts.decode(record.value or b"")
+    if verdict.schema > SCHEMA:
+        raise ValueError(f"its schema is {verdict.schema}, and this release reads {SCHEMA}")
+    if claim_key(verdict.claim_id) is None:
+        raise ValueError("its claim_id is not the id of a claim")
+    return verdict

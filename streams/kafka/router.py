@@ -1,0 +1,170 @@
+"""The router: it parses each post once, and regroups the posts by theme and by author."""
+
+import asyncio
+import time
+from collections.abc import Mapping
+
+import msgspec
+import numpy as np
+
+from models.batch import UNDATED
+from models.errors import InputError
+from streams.kafka import metrics, parcels
+from streams.kafka.fetches import Commit, Fetch, Group, Place
+from streams.kafka.merging import Bookmark, InputPartition, Merger
+from streams.kafka.parcels import CLOCK, GUEST, ORIGIN, SERIAL, Stamped
+from streams.kafka.partitioning import partitions_of, theme_partition
+from streams.kafka.reading import Refusal, ThemeHeaders, read_posts, read_verdicts
+from streams.kafka.reloading import LiveAnalysis
+from streams.kafka.sender import Packed, Sender
+from streams.kafka.settings import KafkaSettings
+
+
+def _commit(bookmark: Bookmark) -> Commit:
+    return Commit(bookmark.offset, msgspec.json.encode(bookmark).decode())
+
+
+class Router:
+    """Its only state is a Bookmark for each partition, committed once all before it is stored downstream."""
+
+    topics: tuple[str, ...] = ("tweets", "verdicts")
+
+    def __init__(self, kafka: KafkaSettings, live: LiveAnalysis) -> None:
+        self.sender = Sender(kafka, ["by-theme", "by-author", "rejected"])
+        self._kafka, self._live = kafka, live
+        self._merger = Merger({}, live.settings.window_ms, alone=True)
+        self._verdicts: dict[int, Bookmark] = {}
+        self._named: ThemeHeaders = {}
+        self._turn = asyncio.Lock()
+        self.stored: dict[Place, Bookmark] = {}
+
+    def _bookmark(self, commit: Commit | None) -> Bookmark | None:
+        """None if there is no commit, or it is not a router's: an operator has reset the offset."""
+        try:
+            bookmark = msgspec.json.decode(commit.metadata, type=Bookmark) if commit else None
+        except msgspec.DecodeError:
+            return None
+        if bookmark and bookmark.internal_partitions != self.sender.partitions["by-theme"]:
+            raise InputError(
+                f"the internal topics had {bookmark.internal_partitions} partitions and now have "
+                f"{self.sender.partitions['by-theme']}: state cannot be repartitioned, so start under another prefix"
+            )
+        return bookmark
+
+    def _new_bookmark(self, offset: int) -> Bookmark:
+        return Bookmark(offset, self.sender.partitions["by-theme"])
+
+    async def assign(self, places: set[Place], committed: Mapping[Place, Commit], group: Group) -> None:
+        places = {place for place in places if place.topic in self.topics}
+        bookmarks = {place: found for place in places if (found := self._bookmark(committed.get(place)))}
+        starts = await group.first_offsets(places - committed.keys())
+        starts |= {place: committed[place].offset for place in places - starts.keys() - bookmarks.keys()}
+        fresh = {place: self._new_bookmark(offset) for place, offset in starts.items()}
+        # An origin is committed before it is used, or a replay would not be known for one.
+        if not await group.commit_offsets({place: _commit(bookmark) for place, bookmark in fresh.items()}):
+            bookmarks = fresh = {}
+        inputs = await group.end_offsets(["tweets"])
+        async with self._turn:
+            self.stored = bookmarks | fresh
+            own = {place.partition: bookmark for place, bookmark in self.stored.items() if place.topic == "tweets"}
+            self._merger = Merger(own, self._live.settings.window_ms, alone=len(own) == len(inputs))
+            self._verdicts = {p.partition: bookmark for p, bookmark in self.stored.items() if p.topic == "verdicts"}
+            self._named.clear()
+        self.survey(inputs, committed)
+
+    async def hand_over(self) -> None:
+        """Wait for the batch in hand. Posts that wait to be merged are read again by the next owner."""
+        async with self._turn:
+            self._merger.partitions.clear()
+            self._verdicts.clear()
+
+    def commits(self) -> dict[Place, Commit]:
+        return {place: _commit(bookmark) for place, bookmark in self.stored.items()}
+
+    @property
+    def paused(self) -> bool:
+        return self._merger.paused
+
+    def survey(self, ends: Mapping[Place, int], committed: Mapping[Place, Commit]) -> None:
+        inputs = [place for place in ends if place.topic == "tweets"]
+        bookmarks = {place.partition: found for place in inputs if (found := self._bookmark(committed.get(place)))}
+        self._merger.survey({place.partition: ends[place] for place in inputs}, bookmarks, time.monotonic())
+
+    def wanted(self) -> dict[Place, int]:
+        wanted = {Place("tweets", number): offset for number, offset in self._merger.wanted().items()}
+        return wanted | {Place("verdicts", number): bookmark.offset for number, bookmark in self._verdicts.items()}
+
+    async def handle(self, fetches: list[Fetch]) -> None:
+        async with self._turn:
+            wanted, first = self.wanted(), []
+            for fetch in fetches:
+                if wanted.get(fetch.place) == fetch.start:
+                    if fetch.missing:
+                        fetch.report_missing()
+                    first += self._take_posts(fetch) if fetch.place.topic == "tweets" else self._take_verdicts(fetch)
+            by_theme, by_author = self._regroup(self._merger.release())
+            # Scores follow their posts into the themes' partitions, and must not get there first.
+            for packed in (first + by_theme, by_author):
+                await self.sender.post(packed)
+                await self.sender.flush()
+            metrics.count_published(first)
+            self.stored |= {Place("tweets", n): partition.routed for n, partition in self._merger.partitions.items()}
+            self.stored |= {Place("verdicts", n): bookmark for n, bookmark in self._verdicts.items()}
+
+    def _take_posts(self, fetch: Fetch) -> list[Packed]:
+        partitions, number = self._merger.partitions, fetch.place.partition
+        if fetch.end < fetch.start:
+            partitions[number] = InputPartition(self._new_bookmark(fetch.end))
+        if fetch.end <= fetch.start:
+            partitions[number].lagging = fetch.lagging
+            return []
+        batch, refusals = read_posts(fetch, partitions[number].read.origin, self._named)
+        partitions[number].add(batch, fetch.end, fetch.lagging)
+        return self._reject(fetch.place, refusals)
+
+    def _take_verdicts(self, fetch: Fetch) -> list[Packed]:
+        """Any theme may hold the claim, so a verdict goes to every partition."""
+        number = fetch.place.partition
+        bookmark = self._new_bookmark(fetch.end) if fetch.end < fetch.start else self._verdicts[number]
+        self._verdicts[number] = msgspec.structs.replace(bookmark, offset=fetch.end)
+        if not fetch.records:
+            return []
+        rulings, refusals = read_verdicts(fetch, bookmark.origin)
+        values, packed = [parcels.encode(ruling) for ruling in rulings], self._reject(fetch.place, refusals)
+        for partition in range(self.sender.partitions["by-theme"]):
+            packed += self.sender.pack("by-theme", None, values, partition)
+        return packed
+
+    def _reject(self, place: Place, refusals: list[Refusal]) -> list[Packed]:
+        if not refusals:
+            return []
+        topic = self._kafka.topic(place.topic)
+        keys, values, headers = zip(*(refusal.as_rejected(topic, place.partition) for refusal in refusals), strict=True)
+        return self.sender.pack("rejected", keys, values, headers=headers)
+
+    def _regroup(self, batch: Stamped) -> tuple[list[Packed], list[Packed]]:
+        if not batch:
+            return [], []
+        if (clock := batch.stamps[-1, CLOCK]) != UNDATED:
+            metrics.EVENT_TIME.set(clock / 1000)
+        count, named, by_theme, by_author = self.sender.partitions["by-theme"], None, [], []
+        if self._named:
+            named = [
+                self._named.pop((origin, serial), []) for origin, serial in batch.stamps[:, [ORIGIN, SERIAL]].tolist()
+            ]
+        shares = self._live.router.route(batch.posts, named)
+        for share in shares:
+            part = batch
+            if len(share.positions) < len(batch) or share.guests:
+                part = batch[np.array(share.positions)]
+                part.stamps[np.searchsorted(share.positions, share.guests), GUEST] = 1
+            values = parcels.encode_posts(part, share.theme)
+            by_theme += self.sender.pack("by-theme", None, values, theme_partition(share.theme.name, count))
+
+        themes = [share.theme.name for share in shares if share.theme.name]
+        places = partitions_of([(post.author_id or post.id).encode() for post in batch.posts], count)
+        deleted = np.array([post.deleted for post in batch.posts])  # a delete may not name its author
+        for partition in range(count):
+            if part := batch[np.flatnonzero((places == partition) | deleted)]:
+                by_author += self.sender.pack("by-author", None, parcels.encode_posts(part, themes), partition)
+        return by_theme, by_author
