@@ -47,7 +47,7 @@ reference: $(VENV)/.installed
 	$(BIN)/python -m streams.reference docs/reference
 
 constraints:
-	uv pip compile --quiet --upgrade --universal --python-version 3.11 --all-extras --no-annotate \
+	uv pip compile --quiet --upgrade --universal --python-version 3.11 --extra dev --extra japanese --no-annotate \
 		--custom-compile-command 'make constraints' --output-file constraints.txt pyproject.toml
 
 $(BIN)/pip:

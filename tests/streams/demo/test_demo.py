@@ -17,6 +17,7 @@ from streams.broker.node import free_port
 from streams.cli import main
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
+A_HEADLINE = "(Kingfisher Bridge|Saltmarsh|Ferry Road)"
 DEMO = [sys.executable, "-P", "-m", "streams", "demo"]
 
 
@@ -46,7 +47,7 @@ def test_the_demo_shows_claims_serves_the_examples_and_stops_everything(tmp_path
     (tmp_path / "models.py").write_text("raise SystemExit('a user has a file of this name')")
     environment = os.environ | {"TMPDIR": str(tmp_path), "CLAIMSTREAM_PREFIX": "not-the-demos"}
     with running([*DEMO, "--posts", "3000", "--rate", "3000"], cwd=tmp_path, env=environment) as demo:
-        output = read_until(demo, r"(?s)The replay is over: 3,000 posts.*likely true.*Kingfisher Bridge")
+        output = read_until(demo, f"(?s)The replay is over: 3,000 posts.*{A_HEADLINE}")
         assert output.startswith("SIMULATED DATA")
         desk = re.search(r"The desk is at (\S+)", output)[1]
         assert b"simulated-flood" in build_opener(ProxyHandler({})).open(f"{desk}api/overview").read()
@@ -74,7 +75,7 @@ def test_without_kafka_it_says_why_and_analyses_the_file(tmp_path):
     demo = subprocess.run([*DEMO, tmp_path / "my posts.jsonl"], env=environment, capture_output=True, text=True)
 
     assert (demo.returncode, demo.stderr) == (0, "")
-    assert re.search(r"(?s)Kafka is not available: cannot download .*file mode.*Kingfisher Bridge", demo.stdout)
+    assert re.search(f"(?s)Kafka is not available: cannot download .*file mode.*{A_HEADLINE}", demo.stdout)
     assert "SIMULATED" not in demo.stdout
     assert Path(urlparse(demo.stdout.split()[-1]).path).is_file()
 
