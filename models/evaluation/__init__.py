@@ -1,0 +1,1 @@
+"""Figures that compare estimates with labels."""

@@ -1,0 +1,1 @@
+"""What `claimstream evaluate` reads, runs, prints and plots."""

@@ -1,0 +1,91 @@
+"""Measure relevance, truth, clusters and roles on your own labelled posts, for every method.
+
+The labels have the column id and any of story, relevant, true and role, as `claimstream simulate` writes them.
+An empty cell is no label. All the posts are streamed, and a labelled one gets its claim's last estimate.
+
+  claimstream evaluate claims posts.jsonl --labels labels.csv --plots plots
+  claimstream evaluate claims posts.csv --labels coded.csv --label relevant=Topic --means flood=yes --means other=no
+"""
+
+import argparse
+import dataclasses
+import json
+import sys
+from pathlib import Path
+
+from models.errors import InputError
+from streams import settings
+from streams.analysis.settings import AnalysisSettings
+from streams.commands.flags import checked
+from streams.evaluation.printing import print_table
+from streams.files.posts import PostFiles, add_input_arguments
+
+
+def _pair(value: str) -> tuple[str, str]:
+    name, equals, meant = value.partition("=")
+    if not (name.strip() and equals):
+        raise ValueError("expected two things with = between them")
+    return name.strip(), meant.strip()
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_arguments(parser)
+    parser.add_argument("--labels", required=True, metavar="CSV", help="one row for each labelled post")
+    for flag, metavar, summary in (
+        ("--label", "KIND=NAME", "the column for id, story, relevant, true or role; kinds not named are then ignored"),
+        ("--means", "CELL=LABEL", "what a cell stands for, such as unrelated=no or agreed=asserts; CELL= skips it"),
+        ("--where", "NAME=CELL", "use only the rows of the labels that have this cell in this column"),
+    ):
+        parser.add_argument(flag, action="append", default=[], type=checked(_pair), metavar=metavar, help=summary)
+    parser.add_argument("--theme", metavar="NAME", help="the theme that the labels are about, if there are several")
+    parser.add_argument("--plots", type=Path, metavar="DIR", help="write convergence.png and calibration.png here")
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    settings.add_flags(parser, AnalysisSettings)
+
+
+def _theme(chosen: AnalysisSettings, named: str | None) -> str:
+    names = [theme.name for theme in chosen.active_themes()]
+    if named is None and len(names) == 1:
+        return names[0]
+    if named is None or named not in names:
+        raise InputError(f"--theme must be one of {', '.join(names)}")
+    return named
+
+
+def main(args: argparse.Namespace) -> None:
+    from models.truth.baselines import BASELINES
+    from streams.evaluation.comparison import questions, sections
+    from streams.evaluation.labels import read_post_labels
+    from streams.evaluation.trials import run_trial
+
+    chosen = settings.load(AnalysisSettings, args)
+    theme = _theme(chosen, args.theme)
+    labels = read_post_labels(args.labels, dict(args.label), dict(args.means), dict(args.where))
+    if args.plots:
+        args.plots.mkdir(parents=True, exist_ok=True)
+    files = PostFiles.from_args(args)
+    batches, labelled = list(files.batches()), labels.ids()
+    print(f"Read {files.summary}.", file=sys.stderr)
+
+    trials = {}
+    for method, baselines in (("default", BASELINES), ("paper", {})):
+        trials[method] = run_trial(batches, dataclasses.replace(chosen, method=method), theme, labelled, baselines)
+        if not trials[method].ids:
+            raise InputError(f"no post has the id of a label in {args.labels}, such as {labelled[0]!r}")
+        labelled = trials[method].ids
+    if missing := len(labels.ids()) - len(labelled):
+        print(f"Left out {missing:,} labelled posts that are not in the input, or are deleted.", file=sys.stderr)
+
+    found = sections(trials, labels)
+    if args.json:
+        print(json.dumps({"version": 1} | {section.name: section.rows for section in found}, indent=2))
+    else:
+        for section in found:
+            print_table(section.title, section.rows)
+    if args.plots:
+        from streams.evaluation.plots import plot_calibration, plot_convergence
+
+        plot_convergence(trials, args.plots / "convergence.png")
+        if asked := list(questions(trials, labels)):
+            plot_calibration(asked, args.plots / "calibration.png")
+        print(f"The plots are in {args.plots}.", file=sys.stderr)

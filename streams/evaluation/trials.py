@@ -1,0 +1,90 @@
+"""Streaming posts through the analysis, to learn what each method last said of each labelled post."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.compiled import Array
+from models.evidence import Convergence
+from models.post import Post
+from models.truth.baselines import Pairs
+from models.truth.paper import Ranking
+from streams.analysis.claim_ids import claim_ids
+from streams.analysis.claims import ClaimsStage
+from streams.analysis.refresh import Refresh
+from streams.analysis.replay import replay
+from streams.analysis.settings import AnalysisSettings
+from streams.progress import progress
+
+_OWN = ("relevance", "truth", "status")
+_WITHOUT_CLAIM = (0.0, 0.5, 0)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One pass over the posts. Arrays are by labelled post that the stream held, in the order of `ids`."""
+
+    ids: list[str]
+    claims: Array  # a number for its claim after all merges; a post with no claim has one of its own
+    roles: Array  # str; empty for a post with no claim
+    scores: dict[str, Array]  # relevance, truth, status, and each baseline's score
+    convergence: dict[str, Convergence]  # of each half of EM, in the largest window
+
+
+def _with_progress(batches: Sequence[Sequence[Post]], description: str) -> Iterator[Sequence[Post]]:
+    with progress(description, len(batches)) as advance:
+        for batch in batches:
+            yield batch
+            advance(1)
+
+
+def run_trial(
+    batches: Sequence[Sequence[Post]],
+    settings: AnalysisSettings,
+    theme: str,
+    labelled: Sequence[str],
+    baselines: Mapping[str, Callable[[Pairs], Ranking]],
+) -> Trial:
+    """The baselines are run on the same claims and windows as the method of `settings`."""
+    wanted = set(labelled)
+    placed: dict[str, tuple[str | None, str | None]] = {}
+    survivors: dict[str, str] = {}
+    latest: dict[str, Array] = {}
+    largest: tuple[int, dict[str, Convergence]] = (-1, {})
+    for item in replay(_with_progress(batches, f"Method {settings.method}"), ClaimsStage(settings), None):
+        if not isinstance(item, Refresh):
+            for key, assigned in item.assignments:
+                if assigned is None:
+                    placed.pop(key.partition("/")[2], None)
+                elif assigned.id in wanted and assigned.theme == theme:
+                    placed[assigned.id] = assigned.claim_id, assigned.role
+                elif assigned.id in wanted:
+                    placed.setdefault(assigned.id, (None, None))
+        elif item.theme == theme:
+            survivors.update((id_, claim.merged_into) for id_, claim in item.claims() if claim and claim.merged_into)
+            evidence, estimates = item.assessment.evidence, item.assessment.estimates
+            if len(evidence.claim_keys):
+                columns = [getattr(estimates, name) for name in _OWN]
+                columns += [baseline(Pairs.of(evidence)).claims for baseline in baselines.values()]
+                latest.update(zip(claim_ids(evidence.claim_keys), np.stack(columns, axis=1), strict=True))
+            if len(evidence.reports.claim) > largest[0]:
+                largest = len(evidence.reports.claim), estimates.convergence
+
+    def survivor(claim_id: str) -> str:
+        while claim_id in survivors:
+            claim_id = survivors[claim_id]
+        return claim_id
+
+    ids = [id_ for id_ in labelled if id_ in placed]
+    claims = [survivor(placed[id_][0] or f"/{id_}") for id_ in ids]
+    nothing = np.append(_WITHOUT_CLAIM, np.zeros(len(baselines)))
+    matrix = np.array([latest.get(claim, nothing) for claim in claims]).reshape(len(ids), len(nothing))
+    numbers = {claim: number for number, claim in enumerate(claims)}
+    return Trial(
+        ids,
+        np.array([numbers[claim] for claim in claims]),
+        np.array([placed[id_][1] or "" for id_ in ids]),
+        dict(zip((*_OWN, *baselines), matrix.T, strict=True)),
+        largest[1],
+    )
