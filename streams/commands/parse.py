@@ -9,6 +9,7 @@ A summary goes to standard error. The posts and deletes are native records, so t
 import argparse
 import sys
 from collections.abc import Iterable
+from contextlib import nullcontext
 
 from msgspec.json import encode
 
@@ -16,6 +17,7 @@ from models.post import Post
 from streams.files.posts import PostFiles, add_input_arguments
 from streams.formats import Rejected, write_native
 from streams.formats.native import SCHEMA
+from streams.progress import progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +39,13 @@ def _print(records: Iterable[Post | Rejected]) -> None:
 
 def main(args: argparse.Namespace) -> None:
     files = PostFiles.from_args(args)
-    for records in files.batches(on_rejected=lambda record: _print([record])) if args.sort else files.records():
-        _print(records)
+    if args.sort:
+        for posts in files.batches(on_rejected=lambda record: _print([record])):
+            _print(posts)
+    else:
+        # On a terminal the records are the progress, and a bar would be drawn over them.
+        bar = nullcontext(lambda _: None) if sys.stdout.isatty() else progress("Reading", files.stored_bytes or None)
+        with bar as advance:
+            for records in files.records(advance):
+                _print(records)
     print(files.summary, file=sys.stderr)

@@ -17,7 +17,7 @@ CHUNK_BYTES = 1 << 18
 DAMAGED = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile)
 """What reading a compressed file raises where it is cut off or corrupt."""
 
-_UNPACKERS: dict[bytes, Callable[[Any], Any]] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_UNPACKERS: dict[bytes, Callable[[Any], Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 
 
 def display_name(path: Path) -> str:
@@ -34,6 +34,10 @@ def open_bytes(path: Path) -> Iterator[tuple[io.BufferedIOBase, Callable[[], int
             raise InputError(f"{display_name(path)} is UTF-16: save it as UTF-8")
         if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise InputError(f"{display_name(path)} is a zip file or a workbook: unpack it, or save it as CSV")
+        if magic.startswith(b"\x28\xb5\x2f\xfd"):
+            raise InputError(
+                f"{display_name(path)} is compressed with zstd: pipe it through zstdcat, and name - instead"
+            )
         unpack = next((unpack for start, unpack in _UNPACKERS.items() if magic.startswith(start)), None)
         content = stack.enter_context(unpack(stored)) if unpack else stored
         yield content, stored.tell if stored.seekable() else lambda: 0

@@ -3,8 +3,8 @@
 import tempfile
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import compress, count, groupby
-from operator import attrgetter, eq
+from itertools import chain, compress, count, groupby
+from operator import attrgetter, eq, lt
 from typing import IO
 
 from msgspec import msgpack
@@ -78,14 +78,15 @@ def _merge(files: list[IO[bytes]]) -> Iterator[list[Post]]:
     while blocks:
         # Whatever is still on disk comes after the earliest end of a block.
         limit = min(_place(block[-1]) for block in blocks.values())
-        ready: list[Post] = []
+        ready = []
         for file, block in list(blocks.items()):
             end = bisect_right(block, limit, key=_place)
-            ready += block[:end]
+            if end:
+                ready.append(block[:end])
             blocks[file] = block[end:] or _next_block(file)
             if not blocks[file]:
                 del blocks[file]
-        yield _sort(ready)
+        yield ready[0] if len(ready) == 1 else _sort(list(chain.from_iterable(ready)))
 
 
 class TimeOrder:
@@ -98,6 +99,7 @@ class TimeOrder:
         self._memory_bytes = memory_bytes
         self._posts: list[Post] = []
         self._bytes = 0
+        self._sorted = True
         self._levels: list[list[IO[bytes]]] = []
         self._deleted: set[str] = set()
 
@@ -105,14 +107,24 @@ class TimeOrder:
         if deleted := [post.id for post in posts if post.deleted]:
             self._deleted.update(deleted)
             posts = [post for post in posts if not post.deleted]
+        if self._sorted:  # checking posts that are still in the processor's cache costs a third of a sort
+            places = [(post.created_ms, len(post.id), post.id) for post in self._posts[-1:] + posts]
+            try:
+                self._sorted = all(map(lt, places, places[1:]))
+            except TypeError:  # some are undated
+                self._sorted = False
         self._posts += posts
         self._bytes += _POST_BYTES * len(posts) + 2 * sum([len(post.text) for post in posts])
         if self._bytes > self._memory_bytes:
             self._spill_memory()
 
+    def _take_sorted(self) -> list[Post]:
+        posts = self._posts if self._sorted else _sort(self._posts)
+        self._posts, self._bytes, self._sorted = [], 0, True
+        return posts
+
     def _spill_memory(self) -> None:
-        file = _spill([_sort(self._posts)])
-        self._posts, self._bytes = [], 0
+        file = _spill([self._take_sorted()])
         for level in self._levels:
             level.append(file)
             if len(level) < _FAN_IN:
@@ -126,9 +138,9 @@ class TimeOrder:
         """The posts, in pieces of any size. Call it once."""
         if self._levels:
             self._spill_memory()
-        pieces = _merge([file for level in self._levels for file in level]) if self._levels else [_sort(self._posts)]
+        files = [file for level in self._levels for file in level]
         unmatched = set(self._deleted)
-        for posts in pieces:
+        for posts in _merge(files) if files else [self._take_sorted()]:
             if self._deleted and (found := self._deleted.intersection(map(_id, posts))):
                 unmatched -= found
                 posts = [kept for post in posts for kept in (_notices(post) if post.id in found else (post,))]

@@ -92,7 +92,7 @@ class PostFiles:
         given = [Path(path) for path in paths]
         self.paths = [file for path in given for file in (archive.tweet_files(path) if path.is_dir() else [path])]
         self.summary = Summary()
-        self._sizes = [0 if str(path) == "-" else path.stat().st_size for path in self.paths]
+        self.stored_bytes = sum(path.stat().st_size for path in self.paths if str(path) != "-")
         self._columns, self._date_order = columns or {}, date_order
         self._notices = False  # whether the current file has had a record that is neither blank nor rejected
 
@@ -105,7 +105,7 @@ class PostFiles:
     ) -> Iterator[list[Post]]:
         """Every post and delete in `TimeOrder`. All the input is read before the first batch."""
         with closing(TimeOrder()) as order:
-            with progress("Reading", sum(self._sizes) or None) as advance:
+            with progress("Reading", self.stored_bytes or None) as advance:
                 rejected = 0
                 for records in self.records(advance):
                     if self.summary.rejected == rejected:

@@ -92,7 +92,7 @@ def _read_list(value: bytes, depth: int) -> Records:
         records += found
         count += sum(record.records if isinstance(record, Rejected) else 1 for record in found)
         if count > MAX_PAGE:
-            raise Unreadable(TOO_MANY)
+            return (Rejected(TOO_MANY, records=count),)  # the count stops any list around this one too
     return with_few_rejections(records)
 
 
@@ -113,6 +113,8 @@ def _reader_for(fields: Mapping[str, Raw]) -> Reader | None:
             return x_v2.read_flattened
         if "entities" in fields:
             return x_v2.read_flattened if "author_id" in fields else twitter_v1.read_tweet
+        if b" +0000 " in bytes(fields.get("created_at", b"")) and fields.keys() <= {"id", "text", "created_at", "lang"}:
+            return twitter_v1.read_tweet
         return native.read_native
     if "data" in fields and b'"id_str"' not in bytes(fields["data"]):
         return x_v2.read_envelope

@@ -153,7 +153,9 @@ def test_any_order_gives_one_order_in_memory_and_on_disk(posts, seed, piece):
     places = [(p.created_ms is None, p.created_ms, len(p.id), p.id, p.edited_ms or 0) for p in expected]
     assert places == sorted(places)
     assert sorted(map(repr, expected)) == sorted(map(repr, posts))
+    assert ordered(expected, piece) == expected
     random.Random(seed).shuffle(posts)
+    assert ordered(posts, piece) == expected
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ordering, "_BLOCK", 2)
         patch.setattr(ordering, "_FAN_IN", 3)
