@@ -3,37 +3,47 @@
 import numpy as np
 
 from models.compiled import State
-from models.evidence import Estimates, Evidence, Role
-from models.truth import paper
-from models.truth.em import Table, fit
-from models.truth.signs import Signs
-from models.truth.status import decide
+from models.evidence import Estimates, Evidence
+from models.truth.baselines import Pairs, regular_em, tr_em
+from models.truth.relevance import estimate_relevance
+from models.truth.status import Grounds, Reason, decide
+from models.truth.veracity import estimate_truth
 
 
 def estimate(evidence: Evidence, memory: State, method: str) -> Estimates:
     """Pure: neither argument is changed. `memory` is {} at first, and then the last estimate's."""
-    reports = evidence.reports
-    claims, sources = shape = len(evidence.verdicts), len(evidence.source_keys)
-    tagged = reports.keyword if len(evidence.keyword_terms) else reports.hashtag
-    relevance = paper.solve(paper.relevance_model(reports.claim, reports.source, tagged, shape))
-    asserts, denies = (reports.role == Role.ASSERTS) & ~reports.echo, (reports.role == Role.DENIES) & ~reports.echo
     if method == "paper":
-        truth = paper.solve(paper.truth_model(reports.claim, reports.source, shape))
-    else:
-        rows = asserts | denies
-        table = Table(reports.claim[rows], (reports.source + sources * denies)[rows], (claims, 2 * sources))
-        signs = Signs(table, np.repeat([0.53, 0.4], sources), 8.0)
-        found = fit(signs, np.nan_to_num(evidence.truth, nan=0.5), verdicts=evidence.verdicts, damping=0.2)
-        truth = paper.Ranking(found.belief, signs.leans(found.belief)[:sources], found.convergence)
+        return as_published(evidence)
+    relevance, veracity = estimate_relevance(evidence, memory), estimate_truth(evidence, memory)
+    return Estimates(
+        relevance=relevance.relevance,
+        truth=veracity.truth,
+        status=veracity.status,
+        grounds=veracity.grounds,
+        carried=veracity.carried,
+        reliability=veracity.reliability,
+        awareness=relevance.awareness,
+        track_record=veracity.track_record,
+        convergence={"relevance": relevance.convergence, "truth": veracity.convergence},
+        memory=relevance.memory | veracity.memory,
+    )
+
+
+def as_published(evidence: Evidence) -> Estimates:
+    """The paper's method, started cold. A verdict settles its own claim and takes no part in EM."""
+    pairs, verdicts = Pairs.of(evidence), evidence.verdicts
+    relevance, veracity = tr_em(pairs), regular_em(pairs)
+    truth = np.where(verdicts, verdicts > 0, veracity.claims)
+    grounds = np.zeros((len(truth), len(Grounds._fields)), np.int32)
+    grounds[:, 0], grounds[:, -1] = np.bincount(pairs.claim, minlength=len(truth)), Reason.PAPER
     return Estimates(
         relevance=relevance.claims,
-        truth=truth.claims,
-        status=decide(truth.claims, evidence.verdicts),
-        grounds=np.stack([np.bincount(reports.claim[rows], minlength=claims) for rows in (asserts, denies)], axis=1),
+        truth=truth,
+        status=decide(truth, verdicts, evidence.status, np.ones(len(truth), np.bool_), np.zeros(len(truth))),
+        grounds=grounds,
         carried=evidence.carried,
-        reliability=truth.sources,
+        reliability=veracity.sources,
         awareness=relevance.sources,
-        track_record=np.bincount(reports.source, np.abs(2 * truth.claims - 1)[reports.claim], sources),
-        convergence={"relevance": relevance.convergence, "truth": truth.convergence},
-        memory=memory,
+        track_record=pairs.source_sums((2 * veracity.claims - 1) ** 2),
+        convergence={"relevance": relevance.convergence, "truth": veracity.convergence},
     )

@@ -24,6 +24,19 @@ def _log_ratios(
         totals[claim[i]] += weight[i] * math.log(for_it / against)
 
 
+@leaf
+def _smooth(counts: Array, prior: Array, scale: Array) -> None:
+    """Scale both classes to the same total, so that a sign that is spread like all the rest says nothing."""
+    negative = positive = 1.0
+    for sign in range(len(counts)):
+        negative += counts[sign, 0]
+        positive += counts[sign, 1]
+    scale[0], scale[1] = (negative + positive) / (2 * negative), (negative + positive) / (2 * positive)
+    for sign in range(len(counts)):
+        for side in range(2):
+            counts[sign, side] = counts[sign, side] * scale[side] + prior[sign, side]
+
+
 class Signs:
     """The evidence of a table's signs: call it with the claims' probabilities for their log-likelihood ratios.
 
@@ -35,24 +48,19 @@ class Signs:
         self, table: Table, lean: Array | float = 0.5, strength: Array | float = 4.0, past: Array | None = None
     ) -> None:
         self.table = table
-        self._prior = np.empty((table.signs, 2)) if past is None else past.astype(np.float64)
-        if past is None:
-            self._prior[:] = 0
+        self._prior = np.zeros((table.signs, 2)) if past is None else np.array(past, np.float64, order="C")
         self._prior[:, 0] += strength * (1 - lean)
         self._prior[:, 1] += strength * lean
 
     def _counts(self, belief: Array) -> tuple[Array, Array]:
-        counts = self.table.tally(belief)
-        # Both classes are scaled to the same total, so that a sign that is spread like all the rest says nothing.
-        totals = np.array([counts[:, 0].sum(), counts[:, 1].sum()]) + 1
-        scale = totals.mean() / totals
-        counts *= scale
-        counts += self._prior
+        counts, scale = self.table.tally(belief), np.empty(2)
+        _smooth(counts, self._prior, scale)
         return counts, scale
 
-    def __call__(self, belief: Array) -> Array:
+    def __call__(self, belief: Array, rows: Array | slice = slice(None)) -> Array:
+        """`rows` limits the sum to some of the table's non-zeros."""
         table, totals = self.table, np.zeros(self.table.claims)
-        _log_ratios(table.claim, table.sign, table.weight, belief, *self._counts(belief), totals)
+        _log_ratios(table.claim[rows], table.sign[rows], table.weight[rows], belief, *self._counts(belief), totals)
         return totals
 
     def leans(self, belief: Array) -> Array:

@@ -1,0 +1,114 @@
+"""The default truth half: a claim's own testimony, its sources' records and people's verdicts, in one EM."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.compiled import Array, State
+from models.evidence import Convergence, Evidence, Role
+from models.truth import testimony as columns
+from models.truth.audience import carry_verdicts
+from models.truth.em import expit, fit
+from models.truth.status import LEAST_WITNESSES, Grounds, Reason, decide
+from models.truth.testimony import Testimony, tally, weigh_posts
+from models.truth.track_records import TrackRecords
+
+_DAMPING = 0.1
+_TOLERANCE = 3e-3
+_ITERATIONS = 20
+_NOTABLE = 0.5  # log-odds that earn a mention in a claim's basis
+_TRUSTED = 3.0  # log-odds for a trusted source's plain word
+_SUREST = 5.0  # log-odds: only a person's verdict makes a claim certain
+
+
+@dataclass(frozen=True, slots=True)
+class Veracity:
+    """The truth half's part of `Estimates`."""
+
+    truth: Array
+    status: Array
+    grounds: Array
+    carried: Array
+    reliability: Array
+    track_record: Array
+    convergence: Convergence
+    memory: State
+
+
+def _trust(tallies: Array) -> Array:
+    """A denial outweighs an assertion, as it usually comes later and is made on purpose."""
+    backing, denying = np.log2(1 + tallies[:, columns.TRUSTED_FOR]), np.log2(1 + tallies[:, columns.TRUSTED_AGAINST])
+    return np.asarray(_TRUSTED * (backing - 1.7 * denying), np.float64)
+
+
+def _rivalry(evidence: Evidence, support: Array, log_odds: Array) -> Array:
+    """Two numbers cannot both be right: a claim loses by the credible support of its rival against its own."""
+    penalty = np.zeros(len(support))
+    claims = np.flatnonzero(evidence.rivals >= 0)
+    rivals = evidence.rivals[claims]
+    against = support[rivals] * expit(log_odds[rivals]) / (1 + support[claims])
+    verdicts = evidence.verdicts[rivals]
+    penalty[claims] = -np.log1p(np.where(verdicts, 9.0 * (verdicts > 0), np.minimum(against, 3.0)))
+    return penalty
+
+
+def _crowd(evidence: Evidence) -> Array:
+    if not evidence.verdicts.any():
+        return np.zeros(len(evidence.verdicts))
+    reports = evidence.reports
+    rows = np.flatnonzero(reports.role <= Role.REPEATS)
+    return carry_verdicts(reports.claim[rows], reports.source[rows], evidence.claim_keys, evidence.verdicts)
+
+
+def _grounds(tallies: Array, testimony: Testimony, records: Array, crowd: Array, rivalry: Array) -> Array:
+    holds = {
+        Reason.TRUSTED_FOR: tallies[:, columns.TRUSTED_FOR] > 0,
+        Reason.TRUSTED_AGAINST: tallies[:, columns.TRUSTED_AGAINST] > 0,
+        Reason.CHALLENGED: testimony.exposure > 1.5,
+        Reason.HEDGED: tallies[:, columns.HEDGED] > 1 + 0.2 * tallies[:, columns.SUPPORT],
+        Reason.FIRM: tallies[:, columns.CONFIRMED] > 2 + 0.1 * tallies[:, columns.SUPPORT],
+        Reason.GOOD_RECORDS: records > _NOTABLE,
+        Reason.POOR_RECORDS: records < -_NOTABLE,
+        Reason.CROWD_CONFIRMED: crowd > _NOTABLE,
+        Reason.CROWD_REFUTED: crowd < -_NOTABLE,
+        Reason.RIVAL: rivalry < -0.1,
+    }
+    grounds = np.zeros((len(Grounds._fields), len(tallies)), np.int32)
+    counted = [columns.WITNESSES, columns.ESTABLISHED, columns.ECHOES, columns.DENIERS, columns.DOUBTERS]
+    grounds[:-1] = tallies.take(counted, axis=1).T
+    for reason, where in holds.items():
+        grounds[-1] += where * np.int32(reason)
+    return grounds.T
+
+
+def estimate_truth(evidence: Evidence, memory: State, weigh: Callable[[Array], Testimony] = weigh_posts) -> Veracity:
+    """`weigh` says what the claims' tallies are worth."""
+    tallies, carried = tally(evidence)
+    testimony = weigh(tallies)
+    records = TrackRecords(evidence, memory, evidence.carried[:, columns.RECORDS])
+    own = testimony.log_odds + _trust(tallies)
+    rivalry, crowd = _rivalry(evidence, testimony.support, own), _crowd(evidence)
+    fixed = own + rivalry + crowd
+    from_records = np.zeros(len(fixed))
+
+    def model(belief: Array) -> Array:
+        from_records[:] = records(belief)
+        return np.asarray((fixed + from_records).clip(-_SUREST, _SUREST))
+
+    start = np.where(np.isnan(evidence.truth), expit(fixed), evidence.truth)
+    found = fit(
+        model, start, verdicts=evidence.verdicts, damping=_DAMPING, tolerance=_TOLERANCE, max_iterations=_ITERATIONS
+    )
+    truth = found.belief
+    carried[:, columns.RECORDS] += records.departing(truth)
+    vouched = (tallies[:, columns.ESTABLISHED] >= LEAST_WITNESSES) | (tallies[:, columns.TRUSTED_FOR] >= 1)
+    return Veracity(
+        truth,
+        decide(truth, evidence.verdicts, evidence.status, vouched, testimony.exposure),
+        _grounds(tallies, testimony, from_records, crowd, rivalry),
+        carried,
+        *records.reliability(truth),
+        found.convergence,
+        records.remembered(truth),
+    )
