@@ -21,7 +21,7 @@ from streams.kafka.settings import KafkaSettings
 from streams.records import Verdict
 
 _CHECK_SECONDS = 1.0
-_PATIENCE_SECONDS = 8.0
+_PATIENCE_SECONDS = 5.0
 _RECORDS_A_TURN = 500  # requests are answered between turns
 _LIVE_WITHIN = 5000  # records
 
@@ -78,7 +78,7 @@ class Feed:
         if self._state in ("waiting", "disconnected"):
             raise NotSent(f"The verdict was not sent. {self._detail}")
         # A producer for each verdict: one that was kept could deliver a verdict long after it was reported as failed.
-        producer = AIOKafkaProducer(**connection(self._settings), enable_idempotence=True, request_timeout_ms=5000)
+        producer = AIOKafkaProducer(**connection(self._settings), enable_idempotence=True)
         try:
             async with asyncio.timeout(_PATIENCE_SECONDS):
                 await producer.start()

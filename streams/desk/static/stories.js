@@ -1,7 +1,7 @@
 // Folding claims that share most of their words under the first of them, so that one story does not fill the screen.
 // This is only a way of listing: each claim keeps its own status and figures.
 
-const FOLD_AT = 0.4;
+const FOLD_AT = 0.5;
 const FILLERS = new Set(
   ("the and for are was were has have had been that this with from its his her their they who will says say said " +
     "after into about breaking update just now news via more").split(" "));
@@ -11,8 +11,12 @@ function storyWords(text) {
   return new Set(words.filter((word) => !FILLERS.has(word)).map((word) => word.replace(/s$/, "").slice(0, 5)));
 }
 
-/** A claim in doubt is never hidden under one that is not, nor one with a verdict under one without. */
-const foldingClass = (claim) => `${claim.theme} ${claim.status === "likely_true" ? "unverified" : claim.status}`;
+/** A claim never folds under one with other numbers, the opposite sense, or a different doubt or verdict. */
+function foldingClass({ theme, status, text }) {
+  const numbers = [...new Set(headline(text).match(/\b\d+\b/g))].sort();
+  const negated = /\b(no|not|never|false|fake|hoax)\b|n['’]t\b/i.test(text);
+  return [theme, status === "likely_true" ? "unverified" : status, negated, numbers].join(" ");
+}
 
 /** Claims in order → [{lead, similar}] in order, by the cosine of their words, of which the rare weigh most. */
 function foldStories(claims) {

@@ -38,9 +38,9 @@ class Topics:
     def __init__(self, address):
         self.settings = KafkaSettings(broker=address, prefix=f"desk-{uuid.uuid4().hex[:8]}", partitions=2)
 
-    def create(self):
+    def create(self, *others):
         with ThreadPoolExecutor() as pool:  # Playwright occupies this thread's event loop
-            pool.submit(asyncio.run, ensure_topics(self.settings, TOPICS)).result()
+            pool.submit(asyncio.run, ensure_topics(self.settings, [*TOPICS, *others])).result()
 
     def send(self, *messages):
         """Each is a record, or (topic, key, value)."""

@@ -102,14 +102,17 @@ def test_a_report_says_when_it_is_empty_or_holds_only_the_top(page, tmp_path):
     expect(page.locator(".banner")).to_contain_text(f"only the top of the run: {MOST_CLAIMS} of 7,000 claims")
 
 
-def test_similar_claims_fold_but_a_disputed_one_stays_in_sight(page, tmp_path):
+def test_similar_claims_fold_but_not_those_that_differ_in_doubt_sense_or_number(page, tmp_path):
     twins = [claim("again", "Alder bridge closed, police say"), claim("but", "Alder bridge closed", status="disputed")]
+    twins += [claim("open", "The Alder bridge is not closed"), claim("number", "The Alder bridge is closed till 9")]
     write_report(tmp_path / "report.html", [*CLAIMS, *twins], [], [], [])
     page.goto((tmp_path / "report.html").as_uri())
     expect(row(page, "but")).to_be_visible()
-    assert "again" not in order(page)
+    assert {"again", "open", "number"} & set(order(page)) == {"open", "number"}
     page.keyboard.type("jx")
     assert order(page)[:2] == ["bridge", "again"]
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("Unfold its similar claims")
 
 
 def test_a_working_day(page, start_desk):

@@ -1,0 +1,36 @@
+import json
+import sys
+
+from streams.broker.tether import Tethered
+from tests.streams.desk.samples import NOON
+
+STORIES = {
+    "dam": "the upper Tern dam has burst its concrete wall",
+    "zoo": "three lions escaped from the city zoo enclosure",
+}
+OPENINGS = ["Hearing", "Right now", "My cousin says", "Terrible news,", "Everyone listen,", "Just learned"]
+
+
+def test_refuting_a_claim_lowers_the_other_claim_of_its_sources(start_desk, tmp_path):
+    desk = start_desk()
+    kafka = desk.topics.settings
+    command = [sys.executable, "-m", "streams", "worker", "--broker", kafka.broker, "--prefix", kafka.prefix]
+    worker = Tethered([*command, "--partitions", "1", "--web-port", "0"], tmp_path / "worker.log")
+    try:
+        desk.topics.create("tweets")
+        posts = [
+            {"id": f"{name}{n}", "author_id": f"a{n}", "created_at": NOON, "text": f"{opening} {story}"}
+            for name, story in STORIES.items()
+            for n, opening in enumerate(OPENINGS)
+        ]
+        desk.topics.send(*(("tweets", "one key", json.dumps(post)) for post in posts))
+        desk.wait("claims?chatter=true", lambda page: [claim["posts"] for claim in page["claims"]] == [6, 6])
+        dam, zoo = (desk.get(f"claims?chatter=true&q={name}")["claims"][0] for name in STORIES)
+
+        assert desk.request("/api/verdicts", {"claim_id": dam["claim_id"], "verdict": "false"})[0] == 201
+
+        desk.wait(f"claim?id={zoo['claim_id']}", lambda page: page["claim"]["truth"] < zoo["truth"] - 0.02)
+        desk.wait(f"claim?id={dam['claim_id']}", lambda page: page["verdicts"] and not page["claim"]["pending"])
+        assert desk.get(f"claim?id={dam['claim_id']}")["claim"]["status"] == "refuted"
+    finally:
+        worker.kill()
