@@ -71,7 +71,7 @@ class Claim(Struct, gc=False):
 
     `text` is its representative post, `value` is `relevance` times `truth`, and `basis` says in words what `status`
     rests on. `posts` is its reach; `independent_sources` asserted it in their own words. `denials` and `questions`
-    count sources. `credibility` is the mean score of its asserting posts and takes no part in `truth`.
+    count sources. `credibility` is the mean score of the posts that voice it and takes no part in `truth`.
     `recent_posts` came in the 15 minutes up to `as_of`, the theme's event time at this revision.
     """
 

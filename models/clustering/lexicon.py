@@ -9,8 +9,8 @@ from models.compiled import Array
 from models.keys import KeyTable
 from models.text.tokens import tokenise
 
-SKIP, NEGATES_NEXT, NEGATES_LAST, NUMERAL, SYNONYM, ANTONYM, TOLL, ABOUT_TRUTH, PLACE = range(9)
-"""A TOLL is a synonym that a nearby number is taken to count. ABOUT_TRUTH is skipped, and uses up a negation."""
+SKIP, NEGATES_NEXT, NEGATES_LAST, NUMERAL, SYNONYM, ANTONYM, TOLL, SHIELD, PLACE = range(9)
+"""A TOLL is a synonym that a nearby number is taken to count. A SHIELD is skipped, and uses up a negation."""
 
 _GRAMMAR = """
 a about above after again all almost already also am amid an and any anyone are around as at be because been before
@@ -33,8 +33,8 @@ rt mt via breaking update updated updates news live latest developing alert urge
 report reports reported reportedly reporting say says said saying tell tells told according
  source sources official officials amp omg wow please pls read full story details urgente ultima hora عاجل
 """
-_ABOUT_TRUTH = """
-confirm confirms confirmed unconfirmed verified unverified true untrue false fake hoax rumour rumours rumor rumors
+_SHIELDS = """
+only just my our your solo confirm confirms confirmed unconfirmed verified unverified true untrue false fake hoax rumour rumours rumor rumors
 debunked sure clear known cierto verdad falso falsa bulo rumores confirma confirmado vrai faux rumeur
 """
 _PLACES = """
@@ -43,7 +43,7 @@ school university college station airport church hotel mall centre center county
 avenida puente rio plaza rue pont
 """
 _NEGATIONS = """
-no not never neither nor nobody none without isnt arent wasnt werent hasnt havent hadnt didnt doesnt dont wont cant
+no not nothing never neither nor nobody none without isnt arent wasnt werent hasnt havent hadnt didnt doesnt dont wont cant
 cannot aint nunca ningun ninguna ninguno nadie ni tampoco nao nenhum pas aucun aucune jamais non nicht kein keine
 لا لم لن ليس ليست غير
 """
@@ -99,7 +99,7 @@ def lexicon() -> Lexicon:
         (_NEGATIONS, NEGATES_NEXT, "-"),
         (_TRAILING_NEGATIONS, NEGATES_LAST, "-"),
     ]
-    groups += [(_ABOUT_TRUTH, ABOUT_TRUTH, "-"), *((word, PLACE, word) for word in _PLACES.split())]
+    groups += [(_SHIELDS, SHIELD, "-"), *((word, PLACE, word) for word in _PLACES.split())]
     groups += [(word, NUMERAL, str(n)) for row in _NUMERALS for n, word in enumerate(row.split(), 1)]
     groups += [(row, TOLL, row.split()[0]) for row in _TOLLS]
     groups += [(row, SYNONYM, row.split()[0]) for row in _SYNONYMS]

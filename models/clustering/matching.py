@@ -15,6 +15,7 @@ from models.clustering.statements import (
     is_central,
     numbers_differ,
     place_of,
+    shared_terms,
 )
 from models.compiled import Array, leaf
 
@@ -41,7 +42,7 @@ class Rules(NamedTuple):
     """How alike things must be. With `paper`, likeness is the Jaccard index against a claim's first post."""
 
     paper: bool = False
-    join: float = 0.22
+    join: float = 0.23
     merge: float = 0.35
 
 
@@ -116,11 +117,9 @@ def _weigh(clusters: Clusters, statement: Any, rules: Rules) -> None:
 def _likeness(clusters: Clusters, statement: Any, centroid: Any, rules: Rules) -> float:
     """The cosine, given `_weigh(statement)`, cut down where each names a place or person that the other does not.
 
-    One shared word is never enough for a longer statement.
+    One shared word is never enough for a longer statement, and two count half: they are often a set phrase.
     """
-    shared = 0
-    for k in range(centroid["size"]):
-        shared += place_of(statement, centroid["term"][k]) >= 0
+    shared = shared_terms(statement, centroid)
     if rules.paper:
         return float(shared / (statement["size"] + centroid["size"] - shared))
     if shared < min(2, max(statement["size"], centroid["size"])):
@@ -140,6 +139,8 @@ def _likeness(clusters: Clusters, statement: Any, centroid: Any, rules: Rules) -
                 agreed += weight * clusters.weights[i]
         elif centroid["marks"][k] & NAME and is_central(centroid, k):
             theirs += weight * weight
+    if shared == 2:
+        dot /= 2
     clash = min(ours, theirs / square)
     return float(dot / np.sqrt(square) * (1 - clash / (clash + agreed / np.sqrt(square) + _NAME_TOLERANCE)))
 
@@ -170,7 +171,8 @@ def best_claims(clusters: Clusters, statement: Any, moment: Moment, rules: Rules
     """The best claim to join and its likeness, the second best, and a rival by number. -1 where there is none."""
     _weigh(clusters, statement, rules)
     best = second = rival = -1
-    best_likeness = second_likeness = rival_likeness = rules.join - 1e-6
+    best_likeness = second_likeness = rules.join - 1e-6
+    rival_likeness = rules.merge
     for k in range(_shortlist(clusters, statement, moment)):
         claim = clusters.candidates[k]
         likeness = _likeness(clusters, statement, clusters.centroids[claim], rules)
@@ -185,7 +187,7 @@ def best_claims(clusters: Clusters, statement: Any, moment: Moment, rules: Rules
             best, best_likeness, second, second_likeness = claim, likeness, best, best_likeness
         elif likeness > second_likeness:
             second, second_likeness = claim, likeness
-    return best, best_likeness, second, rival
+    return best, best_likeness, second, rival if rival_likeness > best_likeness else -1
 
 
 @leaf

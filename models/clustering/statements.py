@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from models.clustering.lexicon import (
-    ABOUT_TRUTH,
+    SHIELD,
     ANTONYM,
     NEGATES_LAST,
     NEGATES_NEXT,
@@ -113,7 +113,7 @@ def read_statement(tokens: Tokens, text: int, lexicon: Lexicon, statement: Any) 
                 sense, term = lexicon.sense[row], np.uint32(lexicon.stem[row])
         if kind == Kind.MARK:
             negating, previous_at, toll_at, number_at = False, -100, -100, -100
-        elif sense in (NEGATES_NEXT, ABOUT_TRUTH):
+        elif sense in (NEGATES_NEXT, SHIELD):
             negating = sense == NEGATES_NEXT
         elif sense == NEGATES_LAST and t - previous_at <= 8:
             for k in range(max(statement["size"] - 2, 0), statement["size"]):  # two bigrams cover a verb's stem
@@ -168,6 +168,14 @@ def numbers_differ(a: Any, b: Any) -> bool:
 @leaf
 def is_central(statement: Any, k: int) -> Any:
     return 3 * statement["count"][k] >= statement["texts"]
+
+
+@leaf
+def shared_terms(a: Any, b: Any) -> int:
+    shared = 0
+    for k in range(a["size"]):
+        shared += place_of(b, a["term"][k]) >= 0
+    return shared
 
 
 @leaf

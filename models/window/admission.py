@@ -13,7 +13,7 @@ from models.clustering.copies import fingerprint, is_pasted
 from models.clustering.index import count_terms, post_claim
 from models.clustering.lexicon import Lexicon
 from models.clustering.matching import Clusters, Moment, Rules, best_claims, found, join, merge_if_converged, survivor
-from models.clustering.statements import affirm, contradicts, numbers_differ, read_statement
+from models.clustering.statements import affirm, contradicts, numbers_differ, read_statement, shared_terms
 from models.compiled import Array, leaf
 from models.evidence import Role
 from models.keys import NO_KEY, combine, find, put
@@ -242,7 +242,9 @@ def _reply_role(window: Tables, centroid: Any, batch: Arrivals, i: int, parent_r
     if numbers_differ(statement, centroid):
         return _DENIES if role == _DENIES else _COMMENTS
     if parent_role in (_ASSERTS, _REPEATS):
-        return _DENIES if contradicts(statement, centroid) else int(role)
+        shared = shared_terms(statement, centroid)  # a stray "not" in a reply about something else denies nothing
+        restates = shared >= min(2, statement["size"]) and 2 * shared >= statement["size"]
+        return _DENIES if restates and contradicts(statement, centroid) else int(role)
     return _DENIES if parent_role == _DENIES and role == _ASSERTS else _COMMENTS
 
 

@@ -107,7 +107,8 @@ def read_reports(groups: Groups, latest: Array, out: ReportColumns, tallies: Arr
                 out.standing[r], out.time_ms[r] = post["standing"], post["time_ms"]
             out.flags[r] = out.flags[r] & (ECHO | REPLY) | shared
             out.leaving[r] &= groups.leaving[g]
-            if post["role"] <= _REPEATS and not np.isnan(post["credibility"]):
+            voices = post["role"] <= _REPEATS or (post["role"] != _DENIES and not flags & REPLY)
+            if voices and not np.isnan(post["credibility"]):
                 tallies[claim, SCORED] += 1
                 tallies[claim, CREDIBILITY] += post["credibility"]
                 left[claim, SCORED] += groups.leaving[g]

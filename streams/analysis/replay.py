@@ -32,7 +32,7 @@ class Step:
     assignments: list[tuple[str, Assignment | None]]
 
 
-def _cuts(clock: Array, window_ms: int) -> Iterator[slice]:
+def cuts(clock: Array, window_ms: int) -> Iterator[slice]:
     """Stretches of a batch over which the clock moves by about half a window at most."""
     start = 0
     while start < len(clock):
@@ -62,7 +62,7 @@ def replay(
         whole = Batch(posts)
         dates = believed(whole.created_ms, int(time.time() * 1000))
         clock = watermark.advance(dates)
-        for cut in _cuts(clock, claims.settings.window_ms):
+        for cut in cuts(clock, claims.settings.window_ms):
             batch = whole if len(posts[cut]) == len(posts) else Batch(posts[cut])
             yield _step(batch, dates[cut], clock[cut], router, claims, scores)
             yield from refreshed([theme for theme in claims.stale() if claims.overdue(theme)])

@@ -92,6 +92,14 @@ def test_replies_and_reposts_follow_their_parent():
     assert (claim.posts, claim.sources, claim.independent_sources, claim.denials) == (6, 6, 1, 1)
 
 
+@pytest.mark.parametrize(
+    "reply", ["Not just the dam, the weir too", "We won't burst into song at tonight's parish party"]
+)
+def test_a_stray_negation_in_a_reply_denies_nothing(reply):
+    scene = Scene(post("a", "The reservoir dam has burst"), post("b", reply, reply_to="a"))
+    assert scene.role("b") == "comments"
+
+
 def test_an_original_known_only_from_reposts_is_one_witness():
     original = post("a", "The reservoir dam has burst")
     scene = Scene(*(repost(f"r{n}", original) for n in range(5)))
