@@ -12,7 +12,7 @@ from models.batch import Batch
 from models.compiled import Array, State
 from streams.analysis.claims import ClaimsStage
 from streams.analysis.refresh import Refresh
-from streams.analysis.replay import _cuts as cuts
+from streams.analysis.replay import cuts
 from streams.analysis.themes import Theme
 from streams.kafka import metrics
 from streams.kafka.ownership import OwnedPartition, Workshop

@@ -55,5 +55,6 @@ def start_logging(level: str) -> None:
     logging.basicConfig(handlers=[handler], level=logging.ERROR if level == "error" else logging.WARNING, force=True)
     logging.captureWarnings(True)
     logging.getLogger("streams").setLevel(level.upper())
-    for name in ("faust", "mode"):  # they quote events and exceptions; the worker reports their failures itself
+    # Faust quotes events and exceptions, so the worker reports its failures. Our subclasses log under our name.
+    for name in ("faust", "mode", "streams.kafka.faust_app"):
         logging.getLogger(name).setLevel(logging.CRITICAL)

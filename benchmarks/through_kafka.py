@@ -1,0 +1,196 @@
+"""The worker through a real broker: cost beside plain forwarders, latency, scaling and recovery.
+
+    python -m benchmarks.through_kafka POSTS.jsonl [cost] [latency] [scaling] [recovery]
+
+Each function takes a broker's address and a file of one JSON post a line, in time order, and returns its figures.
+Costs are CPU time of the measured process alone, after its start-up. Settings are the defaults.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+
+from models.post import Post
+from streams.broker.node import KafkaNode
+from streams.broker.tether import Tethered
+from streams.formats import read_message
+from streams.kafka.settings import DEFAULT_PARTITIONS
+from tests.streams.kafka.rig import Service, wait_for
+
+_PEER_POSTS = 100_000  # a forwarder's cost is flat, and Faust's is high
+
+
+def _lines(path: Path, most: int | None = None) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from islice(file, most)
+
+
+def _cpu_s(process: Tethered) -> float:
+    return float(sum(psutil.Process(process.process.pid).cpu_times()[:2]))
+
+
+def _records(service: Any, topic: str) -> int:
+    return sum(end for _, end in service.extents(topic).values())
+
+
+@contextmanager
+def _service(broker: str, inputs: int = 1) -> Iterator[Any]:
+    with tempfile.TemporaryDirectory() as folder, Service(broker, Path(folder), session_timeout="10s") as service:
+        service.create_topics(DEFAULT_PARTITIONS, inputs)
+        yield service
+        service.delete_topics()
+
+
+def _work_off(service: Any, workers: int, path: Path) -> dict[str, float]:
+    """Workers that are ready meet the whole file as a backlog."""
+    started = [service.start() for _ in range(workers)]
+    share = DEFAULT_PARTITIONS // workers
+    for worker in started:
+        wait_for(lambda w=worker: w.metric("claimstream_assigned_partitions", topic="by-theme") == share, "a share")
+        worker.wait_until_ready()
+    service.send_at_once({"key": str(n), "value": line} for n, line in enumerate(_lines(path)))
+    idle_s, began = sum(map(_cpu_s, started)), time.monotonic()
+    service.drain(pause_s=0.5)
+    seconds = time.monotonic() - began
+    posts = sum(worker.metric("claimstream_posts_total", outcome="accepted") for worker in started)
+    # Stopping publishes the last claims and writes a last checkpoint, and both are part of the cost.
+    usages = [worker.finish() for worker in started]
+    return {
+        "posts": posts,
+        "cpu_us_per_post": (sum(usage.ru_utime + usage.ru_stime for usage in usages) - idle_s) / posts * 1e6,
+        "posts_per_second": posts / seconds,
+        "peak_memory_mb": max(usage.ru_maxrss for usage in usages) / (1 << (20 if sys.platform == "darwin" else 10)),
+    }
+
+
+def forwarder_cost(broker: str, path: Path, peer: str) -> float:
+    """Microseconds of CPU a message for `faust` or `quix`."""
+    with _service(broker) as service:
+        command = [sys.executable, "-m", "benchmarks.forwarders", peer, broker, service.prefix, str(service.folder)]
+        process = Tethered(command, service.folder / "peer.log")
+
+        def forwarded(count: int) -> bool:
+            if not process.running:
+                raise RuntimeError(process.log.read_text()[-2000:])
+            return _records(service, "scores") >= count
+
+        try:
+            lines = list(_lines(path, _PEER_POSTS))
+            service.send(lines[:1])
+            wait_for(lambda: forwarded(1), "the forwarder's start")
+            idle_s = _cpu_s(process)
+            service.send(lines)
+            wait_for(lambda: forwarded(1 + len(lines)), "the forwarder", 0.2)
+            return (_cpu_s(process) - idle_s) / len(lines) * 1e6
+        finally:
+            process.kill()
+
+
+def cost(broker: str, path: Path) -> dict[str, float]:
+    """One worker, with every output and checkpoint, beside the two forwarders."""
+    with _service(broker) as service:
+        figures = _work_off(service, 1, path)
+    faust, quix = (forwarder_cost(broker, path, peer) for peer in ("faust", "quix"))
+    own = figures["cpu_us_per_post"]
+    return figures | {"faust_us": faust, "quix_us": quix, "times_faust": faust / own, "times_quix": quix / own}
+
+
+def scaling(broker: str, path: Path) -> dict[str, dict[str, float]]:
+    """One worker and then two, on an input of several partitions."""
+    figures = {}
+    for name, workers in (("one_worker", 1), ("two_workers", 2)):
+        with _service(broker, DEFAULT_PARTITIONS) as service:
+            figures[name] = _work_off(service, workers, path)
+    return figures
+
+
+def latency(broker: str, path: Path, rate: float = 5000, seconds: float = 30) -> dict[str, float]:
+    """Milliseconds from a post's being sent until the broker stores its score, and the next revision of its claim."""
+    lines = list(_lines(path, int(rate * seconds)))
+    with _service(broker) as service:
+        service.configure(["scores", "assignments", "claims"], {"message.timestamp.type": "LogAppendTime"})
+        worker, producer, sent_ms = service.start().wait_until_ready(), service.producer(), []
+        began = time.monotonic()
+        while len(sent_ms) < len(lines):
+            for line in lines[len(sent_ms) : int((time.monotonic() - began) * rate)]:
+                sent_ms.append(time.time() * 1000)
+                producer.produce(service.topic("tweets"), line)
+            time.sleep(0.005)
+        producer.flush()
+        service.drain()
+        time.sleep(10)  # or stopping would hurry the last refresh
+        worker.finish()
+        posts = ((item, at) for line, at in zip(lines, sent_ms, strict=True) for item in read_message(line))
+        sent = {item.id: at for item, at in reversed(list(posts)) if isinstance(item, Post)}
+        scores = [m.timestamp()[1] - sent[m.key().decode()] for m in service.messages("scores") if m.value()]
+        claims = list(_claim_delays(service, sent))
+    figures = {"posts_per_second": rate, "posts": len(scores)}
+    for name, delays in (("score", scores), ("claim", claims)):
+        figures |= {f"{name}_p{q}_ms": float(np.percentile(delays, q)) for q in (50, 99)}
+        figures[f"{name}_max_ms"] = max(delays)
+    return figures
+
+
+def _claim_delays(service: Any, sent: dict[str, float]) -> Iterator[float]:
+    """For each post, the wait for the first revision of its claim that counts as many posts as it then had."""
+    revisions: dict[str, list[tuple[int, int]]] = {}
+    for message in service.messages("claims"):
+        if claim := json.loads(message.value() or "null"):
+            posts = sys.maxsize if claim["merged_into"] else claim["posts"]
+            revisions.setdefault(claim["claim_id"], []).append((message.timestamp()[1], posts))
+    assignments = [json.loads(message.value()) for message in service.messages("assignments") if message.value()]
+    counts: dict[str, int] = {}
+    for assignment in sorted(assignments, key=lambda assignment: sent[assignment["id"]]):
+        if claim_id := assignment["claim_id"]:
+            count = counts[claim_id] = counts.get(claim_id, 0) + 1
+            at = sent[assignment["id"]]
+            yield next(stored for stored, posts in revisions[claim_id] if posts >= count and stored > at) - at
+
+
+def recovery(broker: str, path: Path) -> dict[str, float]:
+    """Seconds from starting a process until it is ready, after kill -9 and after SIGTERM, with the file in its window.
+
+    After kill -9, that includes the wait for the dead worker's session to time out.
+    """
+    with _service(broker) as service:
+        worker, figures = service.start().wait_until_ready(), {}
+        service.send(_lines(path))
+        service.drain(pause_s=0.5)
+        for name in ("kill", "finish"):
+            getattr(worker, name)()
+            began, worker = time.monotonic(), service.start()
+            worker.wait_until_ready()
+            figures[f"after_{name}_s"] = time.monotonic() - began
+            figures[f"after_{name}_restoring_s"] = worker.metric("claimstream_recovery_seconds")
+        figures["checkpoint_mb"] = worker.metric("claimstream_checkpoint_bytes") / 2**20
+        return figures | {"window_posts": worker.metric("claimstream_window_items", kind="posts")}
+
+
+def main() -> None:
+    parts: dict[str, Any] = {
+        "cost": cost,
+        "latency": lambda *given: [latency(*given), latency(*given, rate=5)],
+        "scaling": scaling,
+        "recovery": recovery,
+    }
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("posts", type=Path)
+    parser.add_argument("parts", nargs="*", help=", ".join(parts))
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, KafkaNode(0, Path(folder)) as node:
+        for name in args.parts or parts:
+            print(json.dumps({name: parts[name](node.address, args.posts)}), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,280 @@
+"""The fault suite: one seeded stream goes through a clean service and a tormented one, and the outputs are compared.
+
+python -m tests.streams.kafka.faults --posts 1000000 --faults 100 --inputs 1
+"""
+
+import argparse
+import json
+import random
+import signal
+import tempfile
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+
+from models.simulation import Scenario, simulate
+from streams.broker.node import KafkaNode
+from streams.formats import write_native
+from tests.streams.kafka.rig import Service, wait_for
+
+THEMES = ("north", "south", "east", "west")
+KINDS = ("kill", "kill_in_checkpoint", "terminate", "freeze", "join", "leave", "restart_broker", "kill_broker")
+_WEIGHTS = (4, 4, 2, 4, 2, 2, 1, 1)
+
+
+@dataclass
+class Stream:
+    """Simulated posts in four themes, with repeats, deletes and unreadable messages among them."""
+
+    posts: int
+    seed: int
+    messages: list = field(default_factory=list)
+    assignment_keys: dict = field(default_factory=dict)
+    deleted: set = field(default_factory=set)
+    unreadable: int = 0
+
+    def __post_init__(self):
+        rng, recent = random.Random(self.seed), []
+        for item in simulate(Scenario(posts=self.posts, seed=self.seed)):
+            post, theme = item.post, THEMES[sum((item.story or item.post.author_id).encode()) % len(THEMES)]
+            self.assignment_keys[post.id] = f"{theme}/{post.id}"
+            message = {"key": post.id, "value": write_native(post), "headers": [("theme", theme)]}
+            self.messages.append(message)
+            recent = [*recent[-50:], message]
+            draw, earlier = rng.random(), rng.choice(recent)
+            if draw < 0.01:
+                self.messages.append(earlier)
+            elif draw < 0.013:
+                self.deleted.add(earlier["key"])
+                notice = json.dumps({"delete": {"status": {"id_str": earlier["key"]}}})
+                self.messages.append({"key": earlier["key"], "value": notice})
+            elif draw < 0.014:
+                self.unreadable += 1
+                self.messages.append({"key": post.id, "value": b'{"id": '})
+
+
+class _Claim(msgspec.Struct):
+    revision: int
+    posts: int
+    merged_into: str | None
+
+
+class _Assignment(msgspec.Struct):
+    claim_id: str | None
+    role: str | None
+    reason: str | None
+
+
+@dataclass
+class Outcome:
+    """What a service published. Reading it checks what must hold of any run."""
+
+    scores: dict
+    assignments: dict
+    claims: dict
+    repeats: int
+
+    @classmethod
+    def read(cls, service, stream):
+        scores, repeats = _settled(service, "scores", hash)
+        assignments, more = _settled(service, "assignments", bytes)
+        kept = stream.assignment_keys.keys() - stream.deleted
+        assert scores.keys() == kept, "every post has a score, and no deleted one does"
+        assert assignments.keys() == {stream.assignment_keys[id_] for id_ in kept}, "and an assignment"
+        rejected = {tuple(message.headers()) for message in service.messages("rejected")}
+        assert len(rejected) == stream.unreadable
+
+        claims, revisions = {}, {}
+        for message in service.messages("claims"):
+            key = message.key().decode()
+            claims[key] = claim = message.value() and msgspec.json.decode(message.value(), type=_Claim)
+            if claim:
+                assert claim.revision >= revisions.get(key, 0), f"the revision of {key} went down"
+                revisions[key] = claim.revision
+        claims = {key: claim for key, claim in claims.items() if claim}
+
+        def survivor(claim_id):
+            assert claim_id in claims, f"{claim_id} dangles"
+            return survivor(claims[claim_id].merged_into) if claims[claim_id].merged_into else claim_id
+
+        counts = Counter()
+        for value in assignments.values():
+            assignment = msgspec.json.decode(value, type=_Assignment)
+            assert "older than the window" not in (assignment.reason or ""), "no post is lost as late"
+            if assignment.claim_id:
+                counts[survivor(assignment.claim_id)] += 1
+        published = {key: claim.posts for key, claim in claims.items() if not claim.merged_into}
+        assert published == counts, f"each post counts once: {list(published.items() ^ counts.items())[:10]}"
+        return cls(scores, assignments, {key: (survivor(key), counts[key]) for key in claims}, repeats + more)
+
+
+def _settled(service, topic, digest):
+    """The live keys of a topic, each of which has only ever had one value, and how many records were repeats."""
+    values, live, repeats = {}, set(), 0
+    for message in service.messages(topic):
+        key = message.key().decode()
+        if message.value() is None:
+            live.discard(key)
+        else:
+            repeats += key in values
+            assert values.setdefault(key, value := digest(message.value())) == value, f"{key} changed in {topic}"
+            live.add(key)
+    return {key: values[key] for key in live}, repeats
+
+
+class Torment:
+    """Each fault strikes while posts are in flight, and leaves at least one worker running."""
+
+    def __init__(self, node, service, arguments, seed):
+        self.node, self.service, self.arguments, self.rng = node, service, arguments, random.Random(seed)
+        self.done = Counter()
+        self.ended = set()
+
+    def start(self):
+        return self.service.start(*self.arguments)
+
+    def victim(self):
+        worker = self.rng.choice(self.service.running)
+        self.ended.add(worker)
+        return worker
+
+    def strike(self, kind, feed):
+        """`feed` sends half of this fault's posts each time it is called."""
+        if self.rng.random() < 0.75:  # otherwise it strikes at start-up, in a rebalance or in recovery
+            self.settle()
+        feed()
+        time.sleep(self.rng.random() * 0.3)
+        self.done[getattr(self, kind)(feed) or kind] += 1
+        dead = [w for w in self.service.workers if not w.running and w not in self.ended]
+        assert not dead, f"a worker died unprovoked:\n{dead[0].log.read_text()[-3000:]}"
+
+    def settle(self):
+        for worker in self.service.running:
+            worker.wait_until_ready()
+
+    def kill(self, feed):
+        self.victim().kill()
+        self.start()
+        feed()
+
+    def kill_in_checkpoint(self, feed):
+        worker = self.victim().wait_until_ready()
+        feed()
+        deadline = time.monotonic() + 5
+        with worker.log.open() as log:
+            log.read()
+            while "checkpoint begun" not in log.read() and time.monotonic() < deadline:
+                time.sleep(0.0005)
+        worker.kill()
+        self.start()
+        return None if len(worker.lines("checkpoint begun")) > len(worker.lines("checkpoint stored")) else "kill"
+
+    def terminate(self, feed):
+        self.victim().wait_until_ready().finish()
+        self.start()
+        feed()
+
+    def freeze(self, feed):
+        """It wakes when another worker has recovered its partitions and published from them."""
+        if len(self.service.running) == 1:
+            self.start()
+        self.settle()
+        feed()
+        frozen, *others = self.rng.sample(self.service.running, len(self.service.running))
+        frozen.signal(signal.SIGSTOP)
+
+        def taken_over():
+            held = sum(worker.metric("claimstream_assigned_partitions", topic="by-theme") for worker in others)
+            return held == len(self.service.extents("by-theme"))
+
+        wait_for(taken_over, "the frozen worker's eviction", 0.2)
+        for worker in others:
+            worker.wait_until_ready()
+        time.sleep(self.rng.random())
+        frozen.signal(signal.SIGCONT)
+
+    def join(self, feed):
+        if len(self.service.running) == 3:
+            return self.leave(feed) or "leave"
+        while len(self.service.running) < 3:
+            self.start()
+        self.settle()
+        return feed()
+
+    def leave(self, feed):
+        if len(self.service.running) == 1:
+            return self.join(feed) or "join"
+        while len(self.service.running) > 1:
+            self.victim().wait_until_ready().finish()
+        return feed()
+
+    def restart_broker(self, feed):
+        self.node.stop()
+        self.node.start()
+        feed()
+
+    def kill_broker(self, feed):
+        self.node.kill()
+        self.node.start()
+        feed()
+
+
+def _arguments(folder):
+    config = folder / "themes.toml"
+    config.write_text("".join(f'[themes.{name}]\nrule_tags = ["{name}"]\n' for name in THEMES))
+    return ["--config", config, "--window", "6h"]
+
+
+def clean_run(node, folder, stream):
+    with Service(node.address, folder) as service:
+        service.create_topics(partitions=3, inputs=1)
+        service.start(*_arguments(folder))
+        service.send(stream.messages)
+        service.finish()
+        return Outcome.read(service, stream)
+
+
+def faulted_run(node, folder, stream, kinds, inputs):
+    """Returns the outcome, and how many faults of each kind struck."""
+    with Service(node.address, folder) as service:
+        service.create_topics(partitions=3, inputs=inputs)
+        arguments = [*_arguments(folder), "--checkpoint-interval", "1500ms", "--log-level", "debug"]
+        torment, messages = Torment(node, service, arguments, stream.seed), iter(stream.messages)
+        torment.start()
+        for kind in kinds:
+            torment.strike(kind, lambda: service.send(islice(messages, len(stream.messages) // (2 * len(kinds) + 1))))
+        service.send(messages)
+        service.finish()
+        torment.done["partitions_fenced"] = sum(len(worker.lines("fenced")) for worker in service.workers)
+        return Outcome.read(service, stream), torment.done
+
+
+def assert_same(faulted, clean):
+    for name in ("scores", "assignments", "claims"):
+        differences = getattr(faulted, name).items() ^ getattr(clean, name).items()
+        assert not differences, f"{len(differences)} differences in {name}, such as {sorted(differences)[:4]}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    for name, default in (("posts", 1_000_000), ("faults", 100), ("inputs", 1), ("seed", 1)):
+        parser.add_argument(f"--{name}", type=int, default=default)
+    args = parser.parse_args()
+    folder, began = Path(tempfile.mkdtemp(prefix="claimstream-faults-")), time.monotonic()
+    print(f"The broker's data and the workers' logs are in {folder}", flush=True)
+    stream, kinds = Stream(args.posts, args.seed), random.Random(args.seed).choices(KINDS, _WEIGHTS, k=args.faults)
+    with KafkaNode(0, folder / "kafka") as node:
+        faulted, done = faulted_run(node, folder, stream, kinds, args.inputs)
+        if args.inputs == 1:
+            assert_same(faulted, clean_run(node, folder, stream))
+    sizes = {name: len(getattr(faulted, name)) for name in ("scores", "assignments", "claims")}
+    sizes |= {"deleted": len(stream.deleted), "rejected": stream.unreadable, "repeated_records": faulted.repeats}
+    print(json.dumps({"passed": vars(args), **sizes, "faults": done, "seconds": round(time.monotonic() - began)}))
+
+
+if __name__ == "__main__":
+    main()

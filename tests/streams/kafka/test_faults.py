@@ -1,0 +1,79 @@
+"""The short form of the fault suite, and what needs a broker that can be stopped."""
+
+import pytest
+
+from streams.broker.node import KafkaNode
+from tests.streams.kafka.faults import Stream, assert_same, clean_run, faulted_run
+from tests.streams.kafka.posts import post
+from tests.streams.kafka.rig import Service, wait_for
+
+
+@pytest.fixture(scope="module")
+def node(tmp_path_factory):
+    node = KafkaNode(0, tmp_path_factory.mktemp("faults"), properties={"log.cleaner.backoff.ms": 200})
+    yield node
+    node.kill()
+
+
+@pytest.fixture(scope="module")
+def stream():
+    return Stream(posts=12_000, seed=2)
+
+
+def test_a_worker_waits_for_a_broker_that_is_absent_and_does_not_look_healthy_meanwhile(node, tmp_path):
+    node.kill()
+    with Service(node.address, tmp_path) as service:
+        worker = service.start("--stall-timeout", "2s")
+        worker.wait_for(lambda: "reaching Kafka" in worker.get("/healthz")[1], "/healthz failed")
+        assert worker.get("/healthz")[0] == worker.get("/readyz")[0] == 503
+        node.start()
+        worker.wait_until_ready()
+
+        node.stop()
+        worker.wait_for(lambda: worker.get("/healthz")[0] == 503, "/healthz failed again")
+        node.start()
+        service.send([post(1)])
+        service.drain()
+        worker.wait_for(lambda: worker.get("/healthz")[0] == 200, "/healthz passed again")
+        assert service.latest("scores").keys() == {"1"}
+
+
+def test_faults_change_nothing_on_one_input_partition(node, stream, tmp_path):
+    node.start()
+    kinds = ["kill_in_checkpoint", "restart_broker", "freeze", "kill", "terminate"]
+    faulted, _ = faulted_run(node, tmp_path, stream, kinds, inputs=1)
+    assert_same(faulted, clean_run(node, tmp_path, stream))
+
+
+def test_workers_come_and_go_over_many_partitions(node, stream, tmp_path):
+    node.start()
+    outcome, _ = faulted_run(node, tmp_path, stream, ["join", "kill", "freeze", "leave"], inputs=5)
+    assert len(outcome.scores) == len(stream.assignment_keys) - len(stream.deleted)
+
+
+def test_compacted_input_and_a_compacted_changelog(node, tmp_path):
+    node.start()
+    eager = {"segment.ms": "100", "min.cleanable.dirty.ratio": "0.01", "delete.retention.ms": "0"}
+    with Service(node.address, tmp_path) as service:
+        service.create_topics(partitions=1)
+        service.configure(["tweets"], eager | {"cleanup.policy": "compact"})
+        service.configure(["by-theme-changelog"], eager)
+        ids = iter(range(1, 10**6))
+
+        def has_gaps(topic):
+            service.send({"key": "kept" if n else str(id_), "value": post(id_)} for n, id_ in zip(range(3), ids))  # noqa: B905
+            return sum(1 for _ in service.messages(topic)) < service.extents(topic)[0][1] / 2
+
+        wait_for(lambda: has_gaps("tweets"), "the input's compaction", 0.2)
+        worker = service.start("--checkpoint-interval", "100ms").wait_until_ready()
+        service.configure(["tweets"], {"min.compaction.lag.ms": "3600000"})
+        wait_for(lambda: has_gaps("by-theme-changelog"), "the changelog's compaction", 0.2)
+        worker.kill()
+        service.start()
+        service.send([{"key": "last", "value": post(next(ids))}])
+        service.finish()
+
+        scores = service.latest("scores")
+        assert scores.keys() >= {message.key().decode() for message in service.messages("tweets")} - {"kept", "last"}
+        assert [claim["posts"] for claim in service.latest("claims").values()] == [len(scores)]
+        assert not any(worker.lines("DATA LOST") for worker in service.workers)

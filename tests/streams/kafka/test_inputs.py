@@ -1,0 +1,73 @@
+"""Input topics as other people's producers and brokers leave them."""
+
+from confluent_kafka import TopicPartition
+
+from tests.streams.kafka.posts import post
+from tests.streams.kafka.rig import wait_for
+
+
+def test_compressed_and_transactional_input(service):
+    service.create_topics()
+    for start, codec in enumerate(("gzip", "snappy", "lz4", "zstd"), 1):
+        service.send((post(100 * start + n) for n in range(100)), **{"compression.type": codec})
+    service.send_at_once(post(n) for n in range(500, 600))
+    undecided = service.producer(**{"transactional.id": service.prefix})
+    undecided.begin_transaction()
+    service.send([post(1)], **{"transactional.id": service.prefix})
+    service.send([post(600)])
+    worker = service.start()
+    worker.wait_for(lambda: len(service.latest("scores")) == 500, "all before the open transaction was scored")
+    undecided.abort_transaction()
+    service.drain()  # to the very end, which is a marker and not a record
+
+    assert service.latest("scores").keys() == set(map(str, range(100, 601)))
+    assert worker.metric("claimstream_lost_offsets_total") == 0
+
+
+def test_offsets_that_retention_removed_are_reported_and_a_new_topic_is_read_from_its_start(service):
+    service.create_topics()
+    service.send(post(n) for n in range(1, 11))
+    service.start()
+    service.finish()
+    service.send(post(n) for n in range(11, 31))
+    for done in service.admin.delete_records([TopicPartition(service.topic("tweets"), 0, 25)]).values():
+        done.result()
+    worker = service.start()
+    service.drain()
+
+    (line,) = worker.lines("DATA LOST")
+    assert (line["level"], line["wanted"], line["first"]) == ("error", 10, 25)
+    assert worker.metric("claimstream_lost_offsets_total", topic="tweets") == 15
+    assert service.latest("scores").keys() == {*map(str, [*range(1, 11), *range(26, 31)])}
+
+    service.delete_topics(["tweets"])
+    service.create_topics()
+    service.send([post(77)])
+    worker.wait_for(lambda: "77" in service.latest("scores"), "a post at an offset that had been used before")
+
+
+def test_a_backlog_that_two_workers_read_unevenly_loses_nothing_as_late(service):
+    """Every partition spans the same ten windows, but one holds nearly all the posts and one holds none."""
+    service.create_topics(partitions=2, inputs=4)
+    workers = [service.start("--window", "1h") for _ in range(2)]
+    for worker in workers:
+        wait_for(lambda w=worker: w.metric("claimstream_assigned_partitions", topic="tweets") == 2, "an even share")
+    padding = {"source": "x" * 1000}  # so that the full partition takes many fetches
+    service.send_at_once(
+        {"value": post(n + 1, f"Road w{n % 300} is shut", n / 20, **padding), "partition": {0: 1, 1: 2}.get(n % 100, 0)}
+        for n in range(12_000)
+    )
+    service.drain()
+    assignments = service.latest("assignments")
+    assert len(assignments) == 12_000
+    assert all(assignment["claim_id"] for assignment in assignments.values())
+
+    ids = iter(range(20_000, 30_000))
+
+    def reason_for_an_old_post():
+        service.send([{"value": post(id_ := next(ids), minute=5), "partition": 0}])
+        service.drain()
+        assert service.latest("scores")[str(id_)]
+        return service.latest("assignments")[f"default/{id_}"]["reason"] or ""
+
+    wait_for(lambda: "older than the window" in reason_for_an_old_post(), "the clock to pass the empty partition")
