@@ -8,52 +8,49 @@ An input's first byte says how the rest is read: as a message, or as a file.
 import json
 import random
 import sys
-import tempfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-import atheris
-
-with atheris.instrument_imports(include=["streams"]):
-    from streams.files.posts import PostFiles
-    from streams.formats import read_message
-
 from models.errors import InputError
+from streams.files.posts import PostFiles
+from streams.formats import read_message
 from tests.streams.formats.samples import MESSAGES, TABLE, check, mutated
 
-SCRATCH = tempfile.NamedTemporaryFile()  # noqa: SIM115
 
-
-def read(data):
+def read(scratch, data):
     if data[:1] == b"m":
         for record in read_message(data[1:], data[:40]):
             check(record)
         return
-    Path(SCRATCH.name).write_bytes(data[1:])
-    files = PostFiles([SCRATCH.name])
+    scratch.write_bytes(data[1:])
+    files = PostFiles([scratch])
     with suppress(InputError):
         for batch in files.batches(on_rejected=check):
             for post in batch:
                 check(post)
 
 
-def mutate(data, max_size, seed):
+def mutate(mutate_bytes, data, max_size, seed):
     """Changed bytes are rarely still JSON, so half the changes are made to the decoded message."""
     chance = random.Random(seed)
     if chance.random() < 0.5:
         with suppress(ValueError, RecursionError):
             return (b"m" + json.dumps(mutated(json.loads(data[1:]), chance)).encode())[:max_size]
-    return atheris.Mutate(data, max_size)
+    return mutate_bytes(data, max_size)
 
 
 def main():
+    import atheris  # here, because pytest imports this module in search of doctests
+
     corpus = Path(sys.argv[1])
     corpus.mkdir(exist_ok=True)
     seeds = [b"m" + json.dumps(message).encode() for message in MESSAGES]
     seeds += [b"f" + TABLE, b"f" + json.dumps(MESSAGES[:2], indent=1).encode(), b"fevent: delete\ndata: 1\n\n"]
     for number, seed in enumerate(seeds):
         (corpus / f"seed-{number}").write_bytes(seed)
-    atheris.Setup(sys.argv, read, custom_mutator=mutate)
+    atheris.instrument_all()
+    atheris.Setup(sys.argv, partial(read, corpus / "current"), custom_mutator=partial(mutate, atheris.Mutate))
     atheris.Fuzz()
 
 
