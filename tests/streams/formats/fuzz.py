@@ -31,13 +31,13 @@ def read(scratch, data):
                 check(post)
 
 
-def mutate(mutate_bytes, data, max_size, seed):
+def mutate(atheris, data, max_size, seed):
     """Changed bytes are rarely still JSON, so half the changes are made to the decoded message."""
     chance = random.Random(seed)
     if chance.random() < 0.5:
         with suppress(ValueError, RecursionError):
             return (b"m" + json.dumps(mutated(json.loads(data[1:]), chance)).encode())[:max_size]
-    return mutate_bytes(data, max_size)
+    return atheris.Mutate(data, max_size)
 
 
 def main():
@@ -50,7 +50,7 @@ def main():
     for number, seed in enumerate(seeds):
         (corpus / f"seed-{number}").write_bytes(seed)
     atheris.instrument_all()
-    atheris.Setup(sys.argv, partial(read, corpus / "current"), custom_mutator=partial(mutate, atheris.Mutate))
+    atheris.Setup(sys.argv, partial(read, corpus / "current"), custom_mutator=partial(mutate, atheris))
     atheris.Fuzz()
 
 
