@@ -9,7 +9,7 @@ import numpy as np
 from models.compiled import Array, leaf
 from models.evidence import Status
 
-ENTER, LEAVE = 0.88, 0.8
+ENTER, LEAVE = 0.9, 0.82
 """A claim becomes likely at the first probability and stays so down to the second, so that it does not flap."""
 
 LEAST_WITNESSES = 3
@@ -21,7 +21,7 @@ class Reason(IntFlag):
     TRUSTED_AGAINST = 2
     CHALLENGED = 4
     HEDGED = 8
-    FIRM = 16
+    TURNED = 16
     GOOD_RECORDS = 32
     POOR_RECORDS = 64
     CROWD_CONFIRMED = 128
@@ -45,9 +45,9 @@ class Grounds(NamedTuple):
 _WORDS = {
     Reason.TRUSTED_FOR: "A trusted source backs it.",
     Reason.TRUSTED_AGAINST: "A trusted source denies it.",
-    Reason.CHALLENGED: "That is more challenge than is usual for this much attention.",
+    Reason.CHALLENGED: "It is challenged more than is usual for this much attention.",
+    Reason.TURNED: "The later posts turn against it.",
     Reason.HEDGED: "Many witnesses hedge it.",
-    Reason.FIRM: "Several call it confirmed or say that they saw it.",
     Reason.GOOD_RECORDS: "Its sources' records on other claims speak for it.",
     Reason.POOR_RECORDS: "Its sources' records on other claims speak against it.",
     Reason.CROWD_CONFIRMED: "The crowd that spreads it has spread confirmed claims.",

@@ -15,7 +15,8 @@ from models.truth.estimate import as_published
 from models.truth.signs import Signs
 from models.truth.standing import NEUTRAL
 from models.truth.status import Reason, decide, explain
-from models.truth.testimony import WITNESSES, Testimony
+from models.truth.tallies import WITNESSES, Tallies
+from models.truth.testimony import Testimony
 from models.truth.veracity import estimate_truth
 
 _TAGGED_LEAN = 0.7  # the chance that a claim is relevant if one source, of whom nothing is known, tags it
@@ -101,12 +102,12 @@ def _popularity_slope(size: Array, verdicts: Array) -> float:
     return float(weights[1])
 
 
-def _weigh_counts(tallies: Array, verdicts: Array) -> Testimony:
+def _weigh_counts(tallies: Tallies, verdicts: Array) -> Testimony:
     """A table does not say who copied whom or who disagreed, so a count matters only against the other claims'."""
-    count = tallies[:, WITNESSES].astype(np.float64)
+    count = tallies.total[:, WITNESSES].astype(np.float64)
     logs = np.log(count)
     size = ((logs - logs.mean()) / (logs.std() + 0.1)).clip(-2, 2) if len(logs) else logs
-    return Testimony(count, np.zeros(len(count)), _popularity_slope(size, verdicts) * size)
+    return Testimony(count, np.zeros(len(count)), np.zeros(len(count)), _popularity_slope(size, verdicts) * size)
 
 
 @dataclass(frozen=True, slots=True)

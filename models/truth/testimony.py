@@ -1,109 +1,58 @@
-"""What a claim's own reports say about it: its witnesses, and how much it is challenged."""
+"""What a claim's own reports say about it: its witnesses, and how much it is challenged.
+
+Challenges come at a gamma-distributed rate for each unit of attention. A true claim draws the theme's usual rate. A
+false one draws a little more or, once it has been exposed, far more.
+"""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from models.compiled import Array, leaf
-from models.evidence import Evidence, Role
-from models.text.roles import Cue
+from models.truth.tallies import (
+    ATTENTION,
+    CHALLENGE,
+    ESTABLISHED,
+    HEDGED,
+    SUPPORT,
+    TURNED,
+    WEAK_CHALLENGE,
+    WEAK_SUPPORT,
+    Tallies,
+)
 
-# The columns of a claim's tallies. They add up over reports, and are checkpointed as `Evidence.carried`.
-WITNESSES = 0  # sources that assert it in their own words
-ESTABLISHED = 1  # those of them that are not weak accounts
-SUPPORT = 2  # the weight of the established ones
-WEAK_SUPPORT = 3
-HEDGED = 4  # the parts of SUPPORT in such words
-CONFIRMED = 5
-ECHOES = 6
-DENIERS = 7
-DOUBTERS = 8
-CHALLENGE = 9  # the weight of denials, corrections and doubts
-WEAK_CHALLENGE = 10
-ATTENTION = 11  # the weight of all who could have challenged it
-TRUSTED_FOR = 12
-TRUSTED_AGAINST = 13
-RECORDS = slice(14, 16)  # kept by `TrackRecords`
-
-WEAK_STANDING = 0.28
 _WEAK_CROWD = 1.5  # what any number of weak accounts is worth, in ordinary witnesses
-_ASSERTS, _REPEATS, _DENIES = Role.ASSERTS.value, Role.REPEATS.value, Role.DENIES.value
-_HEDGED, _DEBUNK, _DOUBT, _CORRECTION = Cue.HEDGED.value, Cue.DEBUNK.value, Cue.DOUBT.value, Cue.CORRECTION.value
-_FIRM = Cue.CONFIRMED.value | Cue.EYEWITNESS.value
+_FIRST_WITNESS = 0.35  # log-odds: more of what people assert is true than false
+_HALF_SUPPORT = 16.0  # the witnesses that earn half of all that agreement can earn
+_HEDGING = 2.0  # log-odds lost if every witness hedges
 
-# Challenges come at a gamma-distributed rate for each unit of attention: (shape, shape / mean).
-_NORMAL_RATE = (1.5, 1.5 / 0.03)
-_EXPOSED_RATE = (2.5, 2.5 / 0.35)
-_FALSE_EXPOSED = 0.45  # many false claims pass unchallenged, so a quiet crowd is little comfort
-_TRUE_EXPOSED = 0.02
-
-
-class _Columns(NamedTuple):
-    claim: Array
-    source: Array
-    role: Array
-    echo: Array
-    reply: Array
-    cues: Array
-    standing: Array
-    leaving: Array
-    anonymous: Array
-    trusted: Array
+_USUAL_RATE, _LOWEST_RATE, _HIGHEST_RATE = 0.02, 0.015, 0.06
+_SHAPE, _EXPOSED_SHAPE = 1.5, 3.0
+_UNEASE = 1.7  # the rate of a false claim that is not exposed, against the usual
+_TRUE_EXPOSED = 0.01
+_FALSE_EXPOSED, _MOST_EXPOSED = 0.25, 0.9  # on Twitter most false claims pass, so a quiet crowd is little comfort
+_EXPOSED_LATE = 0.2  # of exposed claims: those that spread unchallenged at first
+_REASSERTION = 0.05  # of a remembered turn's log ratio, undone by each witness since
+_FALSE_SHARE = 0.3  # of a theme's well-attended claims, by assumption
+_ATTENDED = 6.0
+_PRIOR_CLAIMS = 15.0
 
 
-@leaf
-def _challenge(role: Any, cues: Any, reply: Any) -> float:
-    """Replies contradict all the time, and mostly something other than the claim."""
-    if role == _DENIES:
-        return 1.0 if cues & _DEBUNK else 0.2 if reply else 0.7
-    return 0.5 if cues & _CORRECTION else 0.3 if cues & _DOUBT else 0.0
+class Norms(NamedTuple):
+    """How a theme's crowd behaves."""
+
+    usual_rate: float
+    false_exposed: float
 
 
-@leaf
-def _count(reports: _Columns, leaving_only: bool, tallies: Array) -> None:
-    for i in range(len(reports.claim)):
-        if leaving_only and not reports.leaving[i]:
-            continue
-        c, role, cues, reply = reports.claim[i], reports.role[i], reports.cues[i], reports.reply[i]
-        echo, trusted = reports.echo[i] or role == _REPEATS, reports.trusted[reports.source[i]]
-        weak = not trusted and (reports.standing[i] < WEAK_STANDING or reports.anonymous[reports.source[i]])
-        weight = 2.0 if trusted else 2.0 * reports.standing[i]
-        challenge = _challenge(role, cues, reply)
-        if trusted and role <= _REPEATS:
-            tallies[c, TRUSTED_FOR] += 0.3 if echo or cues & _HEDGED else 1.0
-        elif trusted and role == _DENIES:
-            tallies[c, TRUSTED_AGAINST] += 0.3 if echo else challenge
-        if echo:
-            tallies[c, ECHOES] += role <= _REPEATS
-            continue
-        tallies[c, DENIERS] += role == _DENIES
-        tallies[c, DOUBTERS] += role != _DENIES and challenge > 0
-        tallies[c, WITNESSES] += role == _ASSERTS
-        if weak:
-            tallies[c, WEAK_SUPPORT] += weight * (role == _ASSERTS)
-            tallies[c, WEAK_CHALLENGE] += weight * challenge
-            continue
-        tallies[c, CHALLENGE] += weight * challenge
-        tallies[c, ATTENTION] += weight * (0.5 if reply and challenge < 1 else 1.0)
-        if role == _ASSERTS:
-            tallies[c, ESTABLISHED] += 1
-            weight *= 0.3 if reply else 1.0  # a reply that agrees has at least read the post above it
-            tallies[c, SUPPORT] += weight
-            tallies[c, HEDGED] += weight * (cues & _HEDGED != 0)
-            tallies[c, CONFIRMED] += weight * (cues & _FIRM != 0 and not cues & _HEDGED)
+class Testimony(NamedTuple):
+    """By claim."""
 
-
-def tally(evidence: Evidence) -> tuple[Array, Array]:
-    """Each claim's tallies over all its reports, past and present, and over those that are or will be gone."""
-    r = evidence.reports
-    columns = _Columns(
-        r.claim, r.source, r.role, r.echo, r.reply, r.cues, r.standing, r.leaving, evidence.anonymous, evidence.trusted
-    )
-    tallies, carried = evidence.carried.copy(), evidence.carried.copy()
-    _count(columns, False, tallies)
-    _count(columns, True, carried)
-    return tallies, carried
+    support: Array  # in ordinary independent witnesses
+    exposure: Array  # how much likelier its challenges are if it has been exposed than if they are the usual noise
+    turned: Array  # the log of the same ratio for its late reports alone, where that is positive
+    log_odds: Array
 
 
 @leaf
@@ -112,37 +61,82 @@ def _capped(weak: float) -> float:
 
 
 @leaf
-def _log_chance(challenges: float, attention: float, rate: tuple[float, float]) -> float:
+def _log_chance(challenges: float, attention: float, shape: float, mean: float) -> float:
     """The negative binomial, less the terms that do not depend on the rate."""
-    shape, inverse_scale = rate
-    log_chance = shape * math.log(inverse_scale) - (shape + challenges) * math.log(inverse_scale + attention)
-    return log_chance + math.lgamma(shape + challenges) - math.lgamma(shape) if challenges else log_chance
-
-
-class Testimony(NamedTuple):
-    """By claim."""
-
-    support: Array  # in ordinary independent witnesses
-    exposure: Array  # how much likelier its challenges are if it has been exposed than if they are the usual noise
-    log_odds: Array
+    log_chance = -shape * math.log1p(attention * mean / shape)
+    if challenges:
+        log_chance += math.lgamma(shape + challenges) - math.lgamma(shape)
+        log_chance -= challenges * math.log(shape / mean + attention)
+    return log_chance
 
 
 @leaf
-def _weigh(tallies: Array, out: Testimony) -> None:
-    for c in range(len(tallies)):
-        t = tallies[c]
-        support = t[SUPPORT] - 0.7 * t[HEDGED] + t[CONFIRMED] + _capped(t[WEAK_SUPPORT])
+def _against_usual(challenges: float, attention: float, usual: float, shape: float, mean: float) -> float:
+    return min(
+        _log_chance(challenges, attention, shape, mean) - _log_chance(challenges, attention, _SHAPE, usual), 15.0
+    )
+
+
+@leaf
+def _log_exposure(challenges: float, attention: float, usual: float) -> float:
+    return _against_usual(challenges, attention, usual, _EXPOSED_SHAPE, 0.07 + 7 * usual)
+
+
+@leaf
+def _fit_norms(challenges: Array, attention: Array) -> tuple[float, float]:
+    """EM on the mixture of exposed and other claims. Where many are exposed, a claim that is not has passed a test."""
+    usual, exposed = _USUAL_RATE, _FALSE_SHARE * _FALSE_EXPOSED
+    for _ in range(6):
+        found, calm, rates = _PRIOR_CLAIMS * _FALSE_SHARE * _FALSE_EXPOSED, _PRIOR_CLAIMS, _PRIOR_CLAIMS * _USUAL_RATE
+        for c in range(len(attention)):
+            odds = math.exp(_log_exposure(challenges[c], attention[c], usual)) * exposed / (1 - exposed)
+            found += odds / (1 + odds)
+            calm += 1 / (1 + odds)
+            rates += challenges[c] / attention[c] / (1 + odds)
+        usual = min(max(rates / calm, _LOWEST_RATE), _HIGHEST_RATE)
+        exposed = found / (len(attention) + _PRIOR_CLAIMS)
+    return usual, min(max(exposed / _FALSE_SHARE, _FALSE_EXPOSED), _MOST_EXPOSED)
+
+
+def fit_norms(tallies: Tallies) -> Norms:
+    attended = np.flatnonzero(tallies.total[:, ATTENTION] >= _ATTENDED)
+    return Norms(*_fit_norms(*(tallies.total[attended, column].astype(float) for column in (CHALLENGE, ATTENTION))))
+
+
+@leaf
+def _weigh(tallies: Tallies, norms: Norms, out: Testimony) -> None:
+    usual = norms.usual_rate
+    for c in range(len(tallies.total)):
+        t = tallies.total[c]
+        support = t[SUPPORT] - 0.7 * t[HEDGED] + _capped(t[WEAK_SUPPORT])
+        # Witnesses share their sources, so agreement has a ceiling. It is higher for those with a name to lose.
+        ceiling = 0.6 + 0.6 * (t[SUPPORT] + 2) / (t[ESTABLISHED] + 2)
+        agreement = _FIRST_WITNESS * support / (support + 1) + ceiling * support / (support + _HALF_SUPPORT)
+        backing = math.exp(agreement - _HEDGING * t[HEDGED] / (t[SUPPORT] + 4))
+
         weak = _capped(t[WEAK_CHALLENGE])
         challenges, attention = t[CHALLENGE] + weak, t[ATTENTION] + weak
-        ratio = _log_chance(challenges, attention, _EXPOSED_RATE) - _log_chance(challenges, attention, _NORMAL_RATE)
-        exposure = math.exp(min(ratio, 30.0))
-        backing = (1 + support) ** 0.4
+        unease = math.exp(_against_usual(challenges, attention, usual, _SHAPE, _UNEASE * usual))
+        exposure = math.exp(_log_exposure(challenges, attention, usual))
+        turned = max(t[TURNED] - _REASSERTION * (t[SUPPORT] - tallies.before[c, SUPPORT]), 0.0)
+        if tallies.late[c, 0]:
+            turned = max(turned, _log_exposure(float(tallies.late[c, 0]), float(tallies.late[c, 1]), usual))
+        exposure = max(exposure, _EXPOSED_LATE * math.expm1(turned))
+
         if_true = backing * (1 - _TRUE_EXPOSED) + _TRUE_EXPOSED * exposure
-        if_false = 1 - _FALSE_EXPOSED + _FALSE_EXPOSED * exposure
-        out.support[c], out.exposure[c], out.log_odds[c] = support, exposure, math.log(if_true / if_false)
+        if_false = (1 - norms.false_exposed) * unease + norms.false_exposed * exposure
+        out.support[c], out.exposure[c], out.turned[c] = support, exposure, turned
+        out.log_odds[c] = math.log(if_true / if_false)
 
 
-def weigh_posts(tallies: Array) -> Testimony:
-    testimony = Testimony(*np.empty((3, len(tallies))))
-    _weigh(tallies, testimony)
+def weigh_posts(tallies: Tallies) -> Testimony:
+    testimony = Testimony(*np.empty((4, len(tallies.total))))
+    _weigh(tallies, fit_norms(tallies), testimony)
     return testimony
+
+
+def remember_turns(tallies: Tallies, testimony: Testimony) -> Array:
+    """The next TURNED column. A turn is stored as its challenges leave, or the early support would win again."""
+    before, after = tallies.before, tallies.after
+    kept = np.maximum(before[:, TURNED] - _REASSERTION * (after[:, SUPPORT] - before[:, SUPPORT]), 0)
+    return np.where(after[:, CHALLENGE] > before[:, CHALLENGE], np.maximum(kept, testimony.turned), kept)

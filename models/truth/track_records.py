@@ -14,8 +14,9 @@ LEDGER = Ledger("truth.sources.", width=4, capacity=500_000, half_life_ms=14 * 8
 TRUSTED_RELIABILITY = 0.95
 _PRIOR_CLAIMS = 6.0
 _ECHO = 0.5  # passing a claim on stakes less on it than making it
-_SETTLED = 0.5  # of |2p - 1|: a claim that leaves the window less settled than this is in nobody's lasting record
+_SETTLED = 0.76  # of |2p - 1|: a claim that leaves the window less settled than this is in nobody's lasting record
 _CORRELATION = 0.4  # sources read one another: at less than this, communities talk themselves into certainty
+_SURPRISE = np.array([1.5, 0.75])  # most settled claims are true, so having backed a false one says more
 _PROBES = 16
 
 
@@ -91,7 +92,7 @@ class TrackRecords:
         rows = np.flatnonzero(speaks[self._sign] & (self._weight > 0))
         degree[speakers] = np.arange(len(speakers))
         table = Table(reports.claim[rows], degree[self._sign[rows]], (claims, len(speakers)), self._weight[rows])
-        self._signs = Signs(table, 0.5, _PRIOR_CLAIMS, past[speakers])
+        self._signs = Signs(table, 0.5, _PRIOR_CLAIMS, past[speakers] * _SURPRISE)
         self._leaving = np.flatnonzero(reports.leaving[rows])
 
         effects = np.zeros(claims)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.compiled import Array, State
-from models.evidence import Convergence, Evidence, Role
-from models.truth import testimony as columns
+from models.evidence import Convergence, Evidence, Role, Status
+from models.truth import tallies as columns
 from models.truth.audience import carry_verdicts
 from models.truth.em import expit, fit
 from models.truth.status import LEAST_WITNESSES, Grounds, Reason, decide
-from models.truth.testimony import Testimony, tally, weigh_posts
+from models.truth.tallies import Tallies, tally
+from models.truth.testimony import Testimony, remember_turns, weigh_posts
 from models.truth.track_records import TrackRecords
 
 _DAMPING = 0.1
@@ -66,8 +67,8 @@ def _grounds(tallies: Array, testimony: Testimony, records: Array, crowd: Array,
         Reason.TRUSTED_FOR: tallies[:, columns.TRUSTED_FOR] > 0,
         Reason.TRUSTED_AGAINST: tallies[:, columns.TRUSTED_AGAINST] > 0,
         Reason.CHALLENGED: testimony.exposure > 1.5,
-        Reason.HEDGED: tallies[:, columns.HEDGED] > 1 + 0.2 * tallies[:, columns.SUPPORT],
-        Reason.FIRM: tallies[:, columns.CONFIRMED] > 2 + 0.1 * tallies[:, columns.SUPPORT],
+        Reason.HEDGED: tallies[:, columns.HEDGED] > 1 + 0.12 * tallies[:, columns.SUPPORT],
+        Reason.TURNED: (testimony.exposure > 1.5) & (testimony.turned > np.log(testimony.exposure)),
         Reason.GOOD_RECORDS: records > _NOTABLE,
         Reason.POOR_RECORDS: records < -_NOTABLE,
         Reason.CROWD_CONFIRMED: crowd > _NOTABLE,
@@ -82,10 +83,18 @@ def _grounds(tallies: Array, testimony: Testimony, records: Array, crowd: Array,
     return grounds.T
 
 
-def estimate_truth(evidence: Evidence, memory: State, weigh: Callable[[Array], Testimony] = weigh_posts) -> Veracity:
+def _vouched(grounds: Array, tallies: Array, last: Array) -> Array:
+    """Whether a claim may be likely true. Hedging keeps a claim from getting there, but does not push one out."""
+    firm = (grounds[:, -1] & Reason.HEDGED.value == 0) | (last == Status.LIKELY_TRUE.value)
+    witnessed = tallies[:, columns.ESTABLISHED] >= LEAST_WITNESSES
+    return np.asarray(witnessed & firm | (tallies[:, columns.TRUSTED_FOR] >= 1))
+
+
+def estimate_truth(evidence: Evidence, memory: State, weigh: Callable[[Tallies], Testimony] = weigh_posts) -> Veracity:
     """`weigh` says what the claims' tallies are worth."""
-    tallies, carried = tally(evidence)
-    testimony = weigh(tallies)
+    counted = tally(evidence)
+    testimony, tallies, carried = weigh(counted), counted.total, counted.after
+    carried[:, columns.TURNED] = remember_turns(counted, testimony)
     records = TrackRecords(evidence, memory, evidence.carried[:, columns.RECORDS])
     own = testimony.log_odds + _trust(tallies)
     rivalry, crowd = _rivalry(evidence, testimony.support, own), _crowd(evidence)
@@ -102,11 +111,13 @@ def estimate_truth(evidence: Evidence, memory: State, weigh: Callable[[Array], T
     )
     truth = found.belief
     carried[:, columns.RECORDS] += records.departing(truth)
-    vouched = (tallies[:, columns.ESTABLISHED] >= LEAST_WITNESSES) | (tallies[:, columns.TRUSTED_FOR] >= 1)
+    grounds = _grounds(tallies, testimony, from_records, crowd, rivalry)
     return Veracity(
         truth,
-        decide(truth, evidence.verdicts, evidence.status, vouched, testimony.exposure),
-        _grounds(tallies, testimony, from_records, crowd, rivalry),
+        decide(
+            truth, evidence.verdicts, evidence.status, _vouched(grounds, tallies, evidence.status), testimony.exposure
+        ),
+        grounds,
         carried,
         *records.reliability(truth),
         found.convergence,

@@ -1,0 +1,150 @@
+"""A claim's reports, counted and weighted by who made them and how."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from models.compiled import Array, leaf
+from models.evidence import Evidence, Role
+from models.text.roles import Cue
+
+# The columns add up over reports and over merged claims. They are checkpointed as `Evidence.carried`.
+WITNESSES = 0  # sources that assert it in their own words
+ESTABLISHED = 1  # those of them that are not weak accounts
+SUPPORT = 2  # the weight of the established ones
+WEAK_SUPPORT = 3
+HEDGED = 4  # a part of SUPPORT
+TURNED = 5  # kept by `testimony.remember_turns`
+ECHOES = 6
+DENIERS = 7
+DOUBTERS = 8
+CHALLENGE = 9  # the weight of denials, corrections and doubts
+WEAK_CHALLENGE = 10
+ATTENTION = 11  # the weight of all who could have challenged it
+TRUSTED_FOR = 12
+TRUSTED_AGAINST = 13
+RECORDS = slice(14, 16)  # kept by `TrackRecords`
+
+WEAK_STANDING = 0.28
+_REPLY = 0.3  # a reply has read the post above it, and mostly talks of something else
+_ASSERTS, _REPEATS, _DENIES, _QUESTIONS = (r.value for r in (Role.ASSERTS, Role.REPEATS, Role.DENIES, Role.QUESTIONS))
+_HEDGED, _DEBUNK, _DOUBT, _CORRECTION = Cue.HEDGED.value, Cue.DEBUNK.value, Cue.DOUBT.value, Cue.CORRECTION.value
+_EYEWITNESS, _LINK = Cue.EYEWITNESS.value, Cue.LINK.value
+
+
+class Tallies(NamedTuple):
+    """float32, by claim."""
+
+    before: Array  # of the reports that have left the window
+    after: Array  # of those, and the ones now leaving
+    total: Array  # of all, past and present
+    late: Array  # [challenge, attention] in the window after the mean time of its challenges
+
+
+class _Columns(NamedTuple):
+    claim: Array
+    source: Array
+    role: Array
+    echo: Array
+    reply: Array
+    cues: Array
+    standing: Array
+    time_ms: Array
+    leaving: Array
+    anonymous: Array
+    trusted: Array
+
+
+@leaf
+def _challenge(role: Any, cues: Any, reply: Any) -> float:
+    """Replies contradict all the time, and mostly something other than the claim."""
+    if role == _DENIES:
+        return 1.0 if cues & _DEBUNK else 0.2 if reply else 0.7
+    if cues & _CORRECTION:
+        return 0.5
+    return 0.3 if cues & _DOUBT else 0.15 if role == _QUESTIONS and not reply else 0.0
+
+
+@leaf
+def _attention(challenge: float, reply: Any) -> float:
+    return max(challenge, _REPLY) if reply else 1.0
+
+
+@leaf
+def _weight(reports: _Columns, i: int) -> tuple[float, bool]:
+    """1 is an ordinary account. A weak one is as easy to make by the thousand as singly."""
+    source, standing = reports.source[i], float(reports.standing[i])
+    if reports.trusted[source]:
+        return 2.0, False
+    return 2 * standing, standing < WEAK_STANDING or reports.anonymous[source]
+
+
+@leaf
+def _as_witness(weight: float, cues: Any, reply: Any) -> float:
+    """A large account that adds a link is mostly publishing its own report. A small one is passing on another's."""
+    if cues & _EYEWITNESS:
+        return min(1.5 * weight, 2.0)
+    return weight * (_REPLY if reply else 0.4 if cues & _LINK and weight < 1.2 else 1.0)
+
+
+@leaf
+def _count(reports: _Columns, leaving_only: bool, tallies: Array) -> None:
+    for i in range(len(reports.claim)):
+        if leaving_only and not reports.leaving[i]:
+            continue
+        c, role, cues, reply = reports.claim[i], reports.role[i], reports.cues[i], reports.reply[i]
+        echo, challenge = reports.echo[i] or role == _REPEATS, _challenge(role, cues, reply)
+        if reports.trusted[reports.source[i]]:
+            if role == _DENIES:
+                tallies[c, TRUSTED_AGAINST] += challenge * 0.3 if echo else 0.3 if reply and challenge < 1 else 1.0
+            elif role <= _REPEATS:
+                tallies[c, TRUSTED_FOR] += 0.3 if echo or cues & (_HEDGED | _CORRECTION) else 1.0
+        if echo:
+            tallies[c, ECHOES] += role <= _REPEATS
+            continue
+        tallies[c, DENIERS] += role == _DENIES
+        tallies[c, DOUBTERS] += role != _DENIES and challenge > 0
+        tallies[c, WITNESSES] += role == _ASSERTS
+        weight, weak = _weight(reports, i)
+        if weak:
+            tallies[c, WEAK_SUPPORT] += weight * (role == _ASSERTS)
+            tallies[c, WEAK_CHALLENGE] += weight * challenge
+            continue
+        tallies[c, CHALLENGE] += weight * challenge
+        tallies[c, ATTENTION] += weight * _attention(challenge, reply)
+        if role == _ASSERTS:
+            weight = _as_witness(weight, cues, reply)
+            tallies[c, ESTABLISHED] += 1
+            tallies[c, SUPPORT] += weight
+            tallies[c, HEDGED] += weight * (cues & _HEDGED != 0)
+
+
+@leaf
+def _count_late(reports: _Columns, tallies: Tallies, moments: Array) -> None:
+    """`moments` is scratch by claim: the weight of its challenges, and their weighted time."""
+    for late in (False, True):
+        for i in range(len(reports.claim)):
+            c = reports.claim[i]
+            if tallies.total[c, CHALLENGE] < 2 or reports.echo[i] or reports.role[i] == _REPEATS:
+                continue
+            weight, weak = _weight(reports, i)
+            if weak or reports.time_ms[i] < 0:
+                continue
+            challenge = _challenge(reports.role[i], reports.cues[i], reports.reply[i])
+            if not late:
+                moments[c, 0] += weight * challenge
+                moments[c, 1] += weight * challenge * reports.time_ms[i]
+            elif moments[c, 0] and reports.time_ms[i] > moments[c, 1] / moments[c, 0] + 1:
+                tallies.late[c, 0] += weight * challenge
+                tallies.late[c, 1] += weight * _attention(challenge, reports.reply[i])
+
+
+def tally(evidence: Evidence) -> Tallies:
+    by_report = (getattr(evidence.reports, name) for name in _Columns._fields[:-2])
+    reports = _Columns._make([*by_report, evidence.anonymous, evidence.trusted])
+    before = np.ascontiguousarray(evidence.carried)
+    tallies = Tallies(before, before.copy(), before.copy(), np.zeros((len(before), 2), np.float32))
+    _count(reports, False, tallies.total)
+    _count(reports, True, tallies.after)
+    _count_late(reports, tallies, np.zeros((len(before), 2)))
+    return tallies
