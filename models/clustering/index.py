@@ -49,11 +49,12 @@ def _set_count(row: Any, texts: Any) -> None:
 
 
 @leaf
-def count_terms(frequency: Array, statement: Any) -> None:
+def count_terms(frequency: Array, statement: Any, texts: int) -> None:
+    """Count a text (1), or take that back (-1)."""
     for k in range(statement["size"]):
         row = frequency[_bucket(statement["term"][k])]
-        _set_count(row, row["texts"] + 1)
-    _set_count(frequency[BUCKETS], frequency[BUCKETS]["texts"] + 1)
+        _set_count(row, max(row["texts"] + texts, 0))
+    _set_count(frequency[BUCKETS], frequency[BUCKETS]["texts"] + texts)
     if frequency[BUCKETS]["texts"] >= _HALVING_TEXTS:
         for k in range(BUCKETS + 1):
             _set_count(frequency[k], frequency[k]["texts"] / 2)

@@ -195,7 +195,8 @@ def _by_words(
     role = _ASSERTS if rules.paper else int(arrival["own_role"])
     words = fingerprint(batch.tokens, i)
     twin = _row_of(window, window.fingerprint_rows, words, moment.earliest_ms)
-    if twin >= 0 and window.posts[twin]["time_ms"] <= moment.latest_ms:
+    exact = twin >= 0 and window.posts[twin]["time_ms"] <= moment.latest_ms
+    if exact:
         earlier = window.posts[twin]
         claim, likeness = survivor(heads, earlier["claim"]), float(earlier["likeness"])
         author = arrival["author"] if origin >= 0 else arrival["original_author"]
@@ -207,7 +208,7 @@ def _by_words(
             return -1
         if role == _DENIES:
             affirm(statement)
-        count_terms(clusters.terms.frequency, statement)
+        count_terms(clusters.terms.frequency, statement, 1)
         claim, likeness, second, rival = best_claims(clusters, statement, moment, rules)
         if claim < 0:
             claim, likeness = _found_claim(window, clusters, arrival, moment), 0.5
@@ -229,6 +230,8 @@ def _by_words(
     if flags & OPPOSED and role in (_ASSERTS, _DENIES):
         role = _ASSERTS + _DENIES - role
     _settle_role(window, heads, batch, i, row, role, rules)
+    if window.posts[row]["flags"] & ECHO and not exact and not arrival["repost"]:
+        count_terms(clusters.terms.frequency, statement, -1)  # or a flood of copies would make its own words worthless
     return row
 
 

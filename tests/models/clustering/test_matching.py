@@ -112,8 +112,8 @@ def test_an_original_known_only_from_reposts_is_one_witness():
 @pytest.mark.parametrize("variation", ["{}", "{} #tag{n} https://s.example/{n}", "@user{n} {}!!", "word{n} {} end{n}"])
 def test_pasted_text_is_reach_and_not_a_witness(variation):
     text = "the tap water in the whole city has been poisoned and nobody should drink it"
-    scene = Scene(*(post(str(n), variation.format(text, n=n)) for n in range(200)))
-    assert (scene.claim("0").posts, scene.claim("0").independent_sources) == (200, 1)
+    scene = Scene(*(post(str(n), variation.format(text, n=n)) for n in range(1000)))
+    assert (scene.claim("0").posts, scene.claim("0").independent_sources) == (1000, 1)
 
 
 CONVERGING = ["crane collapsed building site", "scaffold fell crushing workers"]
