@@ -21,7 +21,7 @@ from models.credibility.vectors import SHIPPED as SHIPPED_VECTORS
 from models.credibility.vectors import Vectors, learn_vectors
 from models.errors import InputError
 from models.post import Post
-from streams.evaluation.credibility import print_table
+from streams.evaluation.printing import print_table
 from streams.files.posts import PostFiles
 from streams.files.tables import read_table
 from streams.model_files import SHIPPED, save_model
@@ -150,20 +150,23 @@ def evaluate(data: Path, folds: int = 4) -> None:
     labels = read_sets(data)
     sizes = Counter(label.event for label in labels.values())
     events = [event for event, _ in sizes.most_common()]
-    tested: list[Label] = []
+    tested: list[str] = []
     parts = []
     for fold in range(folds):
         held = {id_: label for id_, label in labels.items() if label.event in events[fold::folds]}
         rest = {id_: label for id_, label in labels.items() if id_ not in held}
         model = build(rest, build_vectors(data, events[fold::folds]), held)
         seen = _gather(_posts(held), held).labelled
-        tested += [held[id_] for id_ in seen.batch.ids]
+        tested += seen.batch.ids
         parts.append(scores_and_baselines(model, seen))
     scores = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    credible, data_set = np.array([each.credible for each in tested]), np.array([each.data_set for each in tested])
+    credible = np.array([labels[id_].credible for id_ in tested])
+    subsets = {name: np.array([labels[id_].data_set == name for id_ in tested]) for name in SETS}
+    starts = _read_set(data, "pheme", _not_rumour, ("role", "thread_is_rumour"))
+    subsets["pheme, true against false rumours"] = np.array([id_ in starts for id_ in tested])
     rows = {}
-    for name in SETS:
-        truth, own = credible[data_set == name], {key: score[data_set == name] for key, score in scores.items()}
+    for name, subset in subsets.items():
+        truth, own = credible[subset], {key: score[subset] for key, score in scores.items()}
         rows[name] = figures(truth, own, 1 / np.bincount(truth)[truth.astype(int)])
     print_table("The shipped model on unseen events: AUC, then calibration with both labels weighing the same", rows)
 

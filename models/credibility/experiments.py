@@ -81,7 +81,7 @@ def cross_validate(
 def on_unseen(
     corpus: Corpus, labels: Mapping[str, bool], tested: Observed, recipe: Recipe, forest: Any
 ) -> dict[str, float]:
-    """Train on a corpus, and give the `figures` of other labelled posts. "Ito" is the paper's forest with both topics."""
+    """Train on a corpus, and give the `figures` of other posts. "Ito" is the paper's forest with both topics."""
     model = train(corpus, labels, recipe).model
     forest.fit(_feature_sets(corpus.labelled, model.topics)[BOTH], checked_labels(corpus, labels))
     paper = forest.predict_proba(_feature_sets(tested, model.topics)[BOTH])[:, 1]

@@ -17,6 +17,7 @@ from models.errors import InputError
 from models.post import Post
 from streams.commands.flags import checked
 from streams.commands.train import add_learning_arguments, read_corpus
+from streams.evaluation.printing import print_table
 from streams.files.posts import PostFiles
 from streams.progress import progress
 from streams.settings import whole, words
@@ -153,14 +154,3 @@ def _print_paper(results: "Mapping[int, Mapping[str, Result]]") -> None:
 def _starred(result: "Result") -> str:
     stars = sum(result.p is not None and result.p < level for level in (0.1, 0.05, 0.01))
     return f"{result.auc:.4f}{'*' * stars:3}"
-
-
-def print_table(title: str, rows: Mapping[str, Mapping[str, object]]) -> None:
-    lines = [["", *next(iter(rows.values()))]]
-    for name, row in rows.items():
-        lines.append([name, *(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row.values())])
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    print(title)
-    for line in lines:
-        print("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
-    print(flush=True)
