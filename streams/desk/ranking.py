@@ -66,7 +66,7 @@ def is_ruled(claims: Columns) -> Column:
 
 
 CLAIM_ORDERS: dict[str, Callable[[Columns], Column]] = {
-    "top": prominence,
+    "top": lambda claims: prominence(claims) * np.where(claims["active"], 1, 1 / 3),
     "value": lambda claims: claims["value"],
     "growth": lambda claims: growth(claims["recent"], claims["quiet_seconds"]),
     "dispute": lambda claims: claims["objections"],

@@ -31,7 +31,7 @@ def write_report(
     verdicts: Sequence[Verdict],
     totals: Mapping[str, int] | None = None,
 ) -> None:
-    """Write the report, given the last revision of each claim and source, and alerts and verdicts in order.
+    """Write the report, given the last revision of each claim and source, and the verdicts in order.
 
     If these are only a part of the run, `totals` says how many "claims", "sources" or "alerts" it had in all.
     """
@@ -51,13 +51,12 @@ def write_report(
         return claim_id
 
     rulings = {survivor(verdict.claim_id): verdict for verdict in verdicts}
-    last_alerts, last_verdicts = alerts[-MOST_EVENTS:][::-1], verdicts[-MOST_EVENTS:][::-1]
+    last_alerts = sorted(alerts, key=lambda alert: alert.at or "")[-MOST_EVENTS:][::-1]
+    last_verdicts = verdicts[-MOST_EVENTS:][::-1]
     events: list[Alert | Verdict] = [*last_alerts, *last_verdicts]
     cited = {event.claim_id: survivor(event.claim_id) for event in events}
     shown = _top_claims(list(themes.values()), set(cited.values()))
-    clocks = dict.fromkeys(themes, "")
-    for claim in shown:
-        clocks[claim.theme] = max(clocks[claim.theme], claim.as_of or "")
+    clocks = {name: max(filter(None, map(attrgetter("as_of"), held)), default="") for name, held in themes.items()}
 
     figures = [ranking.claim_figures(c, 0, ruled_status(c, rulings.get(c.claim_id))) for c in shown]
     columns = _columns(ranking.CLAIM_COLUMNS, figures)

@@ -72,6 +72,7 @@ function drawHeader({ name }) {
         h("a", { href: href(tab, { theme: app.theme }), "aria-current": tab === name && "page" }, title))),
       (themes.length > 1 || app.theme && app.theme !== themes[0]?.name) && choice("theme", "Theme",
         [["", "All themes"], ...themes.map((theme) => [theme.name, `${theme.name} (${compact(theme.claims)})`])], app.theme ?? ""),
+      themes.length === 1 && themes[0].name !== "default" && h("span.tag.clip", { "data-key": "theme" }, themes[0].name),
       h("span.as-of.last", { title: "The time of the posts, not of your clock. All times are UTC" }, asOf ? `Posts to ${when(asOf, true)} UTC` : ""),
       h(`span.state.${tone}`, { "data-key": "state" }, state),
       desk.live && h("button", { "data-act": "pause", "data-key": "pause" }, app.paused ? "Resume" : "Pause"),

@@ -4,7 +4,7 @@ function bars(timeline, width, height, withTitles = false) {
   const most = Math.max(1, ...timeline.posts);
   const step = width / Math.max(timeline.posts.length, 12);
   const bar = (kind, number, place) => {
-    const tall = Math.max(height / 16, (number / most) * height);
+    const tall = Math.max(1.5, (number / most) * height);
     const start = Date.parse(timeline.start) + place * timeline.step_seconds * 1000;
     const title = () => `${when(start)}: ${plural(timeline.posts[place], "post")}, ${timeline.denials[place]} denying`;
     return number > 0 && h(`rect.${kind}`, { x: place * step, y: height - tall, width: step * 0.8, height: tall },

@@ -50,6 +50,7 @@ const claimView = {
     if (!page) return [notHeld("claim")];
     const { claim, sources, verdicts, alerts } = page;
     const related = page.claims.filter((other) => other.claim_id !== claim.claim_id);
+    const ruled = isRuled(claim) && !claim.pending;
     const posts = (list, none) => (list.length ? list.map((post) => exhibit(post, claim, sources)) : h("p.quiet", none));
     return [h("div.sheet", { "data-key": claim.claim_id },
       h("p.quiet.trail", h("a", { href: href("board", { theme: claim.theme }) }, claim.theme), ` · claim ${claim.claim_id}`,
@@ -59,8 +60,8 @@ const claimView = {
       h("h1.quote", { dir: "auto" }, claim.text || "(no text)"),
       grounds(claim),
       h("dl.figures",
-        figure("Truth", [isRuled(claim) && !claim.pending ? "Ruled" : percent(claim.truth), movement(claim)],
-          "going by its sources", lean(claim.truth)),
+        figure("Truth", ruled ? (claim.status === "confirmed" ? "True" : "False") : [percent(claim.truth), movement(claim)],
+          ruled ? "by a person’s verdict" : "going by its sources", lean(claim.truth)),
         figure("Relevance", percent(claim.relevance), "that it is about the theme", gauge(filled("independent", claim.relevance))),
         figure("Independent", count(claim.independent_sources), "sources, in their own words"),
         figure("Reach", count(claim.posts), `posts by ${plural(claim.sources, "source")}`),

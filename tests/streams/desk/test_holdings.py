@@ -67,6 +67,11 @@ def test_with_chatter_shown_a_large_claim_that_was_judged_irrelevant_is_not_buri
     assert listed(holding(claim("small"), claim("large", posts=900, relevance=0.0)), chatter=True)[0] == "large"
 
 
+def test_a_story_that_has_left_the_window_gives_way_to_a_current_one_but_not_to_a_lone_post():
+    holdings = holding(claim("past", posts=200, active=False), claim("current", posts=100), claim("lone"))
+    assert listed(holdings) == ["current", "past", "lone"]
+
+
 def test_hidden_chatter_is_counted():
     answer = holding(*CLAIMS).claim_list(ClaimQuery())
     assert (answer["total"], answer["hidden"], answer["hidden_share"]) == (7, 1, round(50 / 704, 3))

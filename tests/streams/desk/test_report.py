@@ -34,3 +34,8 @@ def test_long_posts_do_not_make_a_large_file(tmp_path):
 
 def test_markup_in_a_post_cannot_end_the_snapshot(tmp_path):
     assert written(tmp_path, [claim("a", MARKUP)])["claims"][0]["text"] == MARKUP
+
+
+def test_alerts_are_newest_first(tmp_path):
+    alerts = [alert("a", at=f"2031-03-0{day}T00:00:00Z") for day in (2, 3, 1)]
+    assert [one["at"][9] for one in written(tmp_path, [claim("a")], alerts=alerts)["alerts"]] == ["3", "2", "1"]
