@@ -1,11 +1,15 @@
-"""A theme's vocabulary, learned from the claims of this window and of past ones."""
+"""A theme's vocabulary, learned from the claims of this window and of past ones.
+
+Two classes of claims could be split in many ways, so one assumption tells the theme from the rest: the theme is
+concentrated and the background is not. No word is in more than a small share of irrelevant claims, unless it is an
+everyday word. Where no keywords are given, the terms that most exceed their everyday rate stand in for them.
+"""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from models.compiled import Array, State, kernel, leaf
+from models.compiled import Array, State, leaf
 from models.evidence import Evidence
 from models.keys import KeyTable, find, put
 from models.text.everyday import everyday_rates, term_keys
@@ -13,53 +17,22 @@ from models.truth.em import Table
 from models.truth.ledger import Ledger
 
 
-class Tuning(NamedTuple):
-    tp: float = 0.5
-    tn: float = 0.7
-    mu: float = 0.3
-    ta: float = 0.45
-    cap: float = 0.01
-    ecap: float = 0.5
-    capA: float = 0.11
-    k: float = 7.0
-    kk: float = 0.001
-    ke: float = 0.4
-    on: float = 0.6
-    off: float = -2.8
-    timew: float = 0.2
-    mult: float = 0.85
-    pr: float = 0.9
-    ln: float = 0.5
-    dual: float = 0.4
-    gamma: float = 0.5
-    nv: float = 0.25
-    size: float = 0.0
-    rel: float = 0.35
-    tagw: float = 0.1
-    ev: float = 3.0
-    least: float = 0.01
-    half: float = 3.0
-    src: float = 0.5
-    stuff: float = 0.0
-    xp: float = 1.0
-    second: float = 0.0
-    kwseed: float = 0.0
-    link: float = 0.0
-    feel: float = 0.0
-    tagd: float = 1.0
-    sp: float = 1.0
-    ride: float = 0.0
-    gs: float = 0.0
-
-
-T = Tuning()
-_CAPACITY = 100_000
-_CLAIMS = np.array([1], np.uint64)  # the ledger's key for the claims themselves; no term has it
+_CEILING = 0.012  # the share of irrelevant claims that a word can be in, beyond half its everyday rate
+_SMOOTHING = 0.002  # added to both of a word's rates, so that rare words say little
+_FOR, _FOR_ANCHOR = 0.65, 0.45  # of a word's evidence for the theme: a theme's words come together, and so overlap
+_UNTAGGED = 0.1  # the salience of a term that is never a hashtag, beside 1.1 for one that always is
+_LEAST_SALIENCE = 0.02  # below this, nothing stands out enough to be the theme
+_ANCHOR_FROM, _ANCHOR_AT = 0.28, 0.48  # as shares of the greatest salience; a ramp, so that estimates do not jump
+_STUFFING = 0.15  # what each hashtag past the second takes from them all
+_REMEMBERED_TERMS = 100_000
+_HALF_LIFE = 3  # windows
+_CLAIMS = np.array([1], np.uint64)  # the ledger's key for the claims themselves, which no term has
+_CHUNK = 1 << 18
+_TERM = np.dtype([(name, np.float32) for name in ("ceiling", "smoothing", "force")])
 
 
 @leaf
-def _number(slots: Array, keys: Array, numbers: Array, distinct: Array) -> int:
-    count = 0
+def _number(slots: Array, keys: Array, numbers: Array, distinct: Array, count: int) -> int:
     for i in range(len(keys)):
         numbers[i] = find(slots, keys[i])
         if numbers[i] < 0:
@@ -69,88 +42,125 @@ def _number(slots: Array, keys: Array, numbers: Array, distinct: Array) -> int:
     return count
 
 
-@kernel
-def _weigh(
-    offsets: Array, term: Array, share: Array, own: Array, belief: Array, counts: Array, scale: Array, terms: Array
-) -> Array:
-    out = np.zeros((len(belief), 4))
-    for c in range(len(belief)):
+def _numbered(keys: Array) -> tuple[Array, Array]:
+    """The distinct keys, and each key's place among them. Several times quicker than sorting."""
+    table, numbers, distinct, count = KeyTable(), np.empty(len(keys), np.int32), np.empty_like(keys), 0
+    for start in range(0, len(keys), _CHUNK):
+        part = slice(start, start + _CHUNK)
+        table.reserve(len(keys[part]))
+        count = _number(table.slots, keys[part], numbers[part], distinct, count)
+    return distinct[:count], numbers
+
+
+@leaf
+def _discount_tags(
+    offsets: Array, tagged: Array, trust: Array, weight: Array, share: Array, claim: Array, weighted: Array
+) -> None:
+    """A hashtag costs nothing to add, so it counts only as far as its claim is trusted. Many at once count less."""
+    for c in range(len(trust)):
+        tags = 0.0
         for i in range(offsets[c], offsets[c + 1]):
-            t = term[i]
-            theme = max(counts[t, 1] - own[i] * belief[c], 0) * scale[1]
-            background = min(max(counts[t, 0] - own[i] * (1 - belief[c]), 0) * scale[0], terms[t, 0])
-            lean = share[i] * math.log((theme + terms[t, 1]) / (background + terms[t, 1]))
-            out[c, 3] += lean * terms[t, 2]
-            lean *= 1 - terms[t, 2]
-            out[c, 0] += max(lean, 0)
-            out[c, 1] += min(lean, 0)
-            out[c, 2] = max(out[c, 2], lean)
-    return out
+            tags += share[i] * tagged[i]
+        trust[c] /= 1 + _STUFFING * max(tags - 2, 0.0)
+        for i in range(offsets[c], offsets[c + 1]):
+            share[i] *= trust[c] if tagged[i] else 1.0
+            claim[i], weighted[i] = c, share[i] * weight[c]
+
+
+@leaf
+def _count_terms(term: Array, weighted: Array, tagged: Array, counts: Array) -> None:
+    for i in range(len(term)):
+        counts[term[i], 0] += weighted[i]
+        counts[term[i], 1] += weighted[i] * tagged[i]
+
+
+@leaf
+def _sum_anchors(claim: Array, term: Array, share: Array, anchor: Array, sums: Array) -> None:
+    for i in range(len(claim)):
+        sums[claim[i]] += share[i] * anchor[term[i]]
+
+
+@leaf
+def _weigh(
+    claim: Array,
+    term: Array,
+    share: Array,
+    own: Array,
+    belief: Array,
+    counts: Array,
+    scale: Array,
+    terms: Array,
+    out: Array,
+) -> None:
+    """Add each term's log-likelihood ratio to its claim, with that claim left out of the term's counts."""
+    for i in range(len(claim)):
+        t, yes = term[i], own[i] * belief[claim[i]]
+        in_theme = max(counts[t, 1] - yes, 0.0) * scale[1]
+        elsewhere = min(max(counts[t, 0] - own[i] + yes, 0.0) * scale[0], terms[t]["ceiling"])
+        lean = math.log(np.float32((in_theme + terms[t]["smoothing"]) / (elsewhere + terms[t]["smoothing"])))
+        out[claim[i]] += share[i] * min(lean, lean * terms[t]["force"])
+
+
+def _salient(now: Array, ever: Array, as_tag: Array, everyday: Array, claims_now: float, claims_ever: float) -> Array:
+    """How far each term can stand in for a keyword, from 0 to 1.
+
+    The better of its rates counts, in the window or with the past added: so a new event takes over at once, and an
+    ebbing one is not replaced by whatever chatter is left.
+    """
+    rate = np.maximum((now - 1) / (claims_now + min(claims_ever - claims_now, 50)), (ever - 1) / claims_ever)
+    salience = (rate - 3 * everyday) * (as_tag / ever + _UNTAGGED)
+    return np.asarray(np.interp(salience / salience.max(initial=_LEAST_SALIENCE), (_ANCHOR_FROM, _ANCHOR_AT), (0, 1)))
 
 
 class Vocabulary:
-    def __init__(self, evidence: Evidence, memory: State, weight: Array, trust: Array, keyed: Array) -> None:
+    """The evidence of the claims' words: call it with the claims' probabilities for their log-likelihood ratios.
+
+    `weight` is how much each claim teaches. `trust` is what its hashtags are worth, and is lowered in place where
+    they are stuffed. `anchors` holds the mean number of keywords, or of their stand-ins, in each claim's texts,
+    and `seen` the weight of all the claims that it has learned from.
+    """
+
+    def __init__(self, evidence: Evidence, memory: State, weight: Array, trust: Array) -> None:
         self._evidence, self._memory, self._weight = evidence, memory, weight
-        self._ledger = Ledger("relevance.words.", 3, _CAPACITY, int(T.half * evidence.window_ms))
-        table, keys = KeyTable(), term_keys(evidence.terms)
-        table.reserve(len(keys))
-        term, distinct = np.empty(len(keys), np.int32), np.empty_like(keys)
-        self.keys = distinct[: _number(table.slots, keys, term, distinct)]
-        claims, terms = len(weight), len(self.keys)
-        claim = np.repeat(np.arange(claims, dtype=np.int32), np.diff(evidence.term_offsets))
-        tagged = evidence.term_tagged
-        tags = np.bincount(claim, evidence.term_shares * tagged, claims)
-        self.trust = trust = trust / (1 + T.stuff * np.maximum(tags - 2, 0))
-        share = evidence.term_shares * np.where(tagged, trust[claim], 1)
-        self.share = share**T.sp * np.where(tagged, T.tagd, 1)
-        self.length = np.bincount(claim, share, claims)
-        self.table = Table(claim, term, (claims, terms), share * weight[claim])
-        past = self._ledger.weights(memory, np.append(self.keys, _CLAIMS), evidence.clock_ms).astype(np.float64)
-        self.past, self.past_claims = past[:-1], past[-1]
-        everyday = everyday_rates(self.keys)
-        now = np.bincount(term, self.table.weight, terms)
-        now_tagged = np.bincount(term, self.table.weight * tagged, terms)
-        ever, size, old = now + self.past[:, :2].sum(1), weight.sum(), self.past_claims[:2].sum()
-        self.total = size + old
-        as_tag = (now_tagged + self.past[:, 2]) / np.maximum(ever, 1e-9)
+        self._ledger = Ledger("relevance.words.", 3, _REMEMBERED_TERMS, _HALF_LIFE * evidence.window_ms)
+        self._keys, term = _numbered(term_keys(evidence.terms))
+        share, claim, weighted = evidence.term_shares.copy(), np.empty_like(term), np.empty(len(term), np.float32)
+        _discount_tags(evidence.term_offsets, evidence.term_tagged, trust, weight, share, claim, weighted)
+        self._table, self._share = Table(claim, term, (len(weight), len(self._keys)), weighted), share
+
+        past = self._ledger.weights(memory, np.append(self._keys, _CLAIMS), evidence.clock_ms)
+        self._past, self._past_claims = past[:-1, :2].astype(np.float64), past[-1, :2].astype(np.float64)
+        self.seen = weight.sum() + self._past_claims.sum()
+        everyday = everyday_rates(self._keys)
         if len(evidence.keyword_terms):
-            seeds = np.isin(self.keys, term_keys(evidence.keyword_terms)) * 1.0
-            plain = np.bincount(claim, share * seeds[term] * ~tagged, claims)
-            self.anchored = np.maximum(np.minimum(plain, keyed), keyed * trust)
+            anchor = np.isin(self._keys, term_keys(evidence.keyword_terms)).astype(np.float64)
         else:
-            rate = np.maximum((now - 1) / (size + min(old, 50) + 1e-9), (ever - 1) / (self.total + 1e-9))
-            score = np.maximum(rate - T.ev * everyday, 0) * (as_tag + T.tagw)
-            top = max(score.max(initial=0), T.least)
-            seeds = np.clip((score / top - T.rel) / 0.2 + 0.5, 0, 1)
-            self.anchored = np.minimum(np.bincount(claim, share * seeds[term], claims), 1)
-        self.seeds = seeds
-        self.second = np.clip(np.bincount(claim, share * seeds[term], claims) - 1, 0, 1)
-        cap = T.cap + T.ecap * everyday
-        smoothing = T.k / (self.total + 1) + T.kk + T.ke * everyday
-        self._terms = np.stack([cap + seeds * (T.capA - cap), smoothing, seeds], axis=1)
-        self.free = np.bincount(claim, share * (1 - seeds[term]), claims)
+            counts = np.zeros((len(self._keys), 2))
+            _count_terms(term, weighted, evidence.term_tagged, counts)
+            now, as_tag = counts[:, 0], counts[:, 1] + past[:-1, 2]
+            anchor = _salient(now, now + past[:-1, 0] + past[:-1, 1] + 1e-9, as_tag, everyday, weight.sum(), self.seen)
+        self.anchors = np.zeros(len(weight))
+        _sum_anchors(claim, term, share, anchor, self.anchors)
+
+        self._terms = np.empty(len(self._keys), _TERM)
+        self._terms["ceiling"] = _CEILING + everyday / 2
+        self._terms["smoothing"] = _SMOOTHING + everyday / 2 + 2 / (self.seen + 1)
+        self._terms["force"] = _FOR + anchor * (_FOR_ANCHOR - _FOR)
 
     def __call__(self, belief: Array) -> Array:
-        table, weight = self.table, self._weight
-        counts = table.tally(belief) + self.past[:, :2]
-        sizes = np.array([weight @ (1 - belief), weight @ belief]) + self.past_claims[:2] + 1
-        words = np.array([(weight * self.free) @ (1 - belief), (weight * self.free) @ belief])
-        now = np.array([weight @ (1 - belief), weight @ belief])
-        mean = (words.sum() + 1) / (now.sum() + 1)
-        longer = (words + 20 * mean) / (now + 20) / mean
-        scale = 1 / (sizes * longer**T.mult)
-        f = _weigh(self._evidence.term_offsets, table.sign, self.share, table.weight, belief, counts, scale, self._terms)
-        words = (T.tp * f[:, 0] + T.tn * f[:, 1] + T.mu * f[:, 2]) * (1 + T.dual * self.anchored)
-        return np.asarray(words + T.ta * f[:, 3] + T.ln * (np.log1p(self.length) - 2) + T.second * self.second)
+        table, relevant, out = self._table, self._weight @ belief, np.zeros(len(belief))
+        scale = 1 / (np.array([self._weight.sum() - relevant, relevant]) + self._past_claims + 1)
+        counts = table.tally(belief) + self._past
+        _weigh(table.claim, table.sign, self._share, table.weight, belief, counts, scale, self._terms, out)
+        return out
 
     def remembered(self, belief: Array, leaving: Array) -> State:
-        table = self.table
-        rows = np.flatnonzero(leaving[table.claim])
-        claim = table.claim[rows]
+        """Its entries of the next memory, given the share of each claim that leaves the window."""
+        table, gone = self._table, self._weight * leaving
+        rows = np.flatnonzero((leaving > 0)[table.claim])
+        claim, keys = table.claim[rows], self._keys[table.sign[rows]]
         weights = np.stack([1 - belief[claim], belief[claim], self._evidence.term_tagged[rows]], axis=1)
         weights *= (table.weight[rows] * leaving[claim])[:, None]
-        keys = self.keys[table.sign[rows]]
-        if len(rows):
-            gone = self._weight * leaving
+        if gone.any():
             keys, weights = np.append(keys, _CLAIMS), np.vstack([weights, [gone @ (1 - belief), gone @ belief, 0]])
         return self._ledger.added(self._memory, keys, weights, self._evidence.clock_ms)
