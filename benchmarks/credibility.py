@@ -29,6 +29,7 @@ def against_libraries(posts: Path | Sequence[Post], most: int = 50_000) -> dict[
     Both sides serve one model, fitted here to arbitrary labels: they fill its trees, which is all that cost depends on.
     Ours is all of `ScoresStage.process` after tokenising. The libraries are handed their inputs ready, and are timed
     on `LdaModel.inference` (of each post's user topic, with our bound on steps) and `predict_proba` only.
+    "Same work" is our time for just those two steps.
     """
     if isinstance(posts, Path):
         first: list[Post] = []
@@ -54,23 +55,26 @@ def against_libraries(posts: Path | Sequence[Post], most: int = 50_000) -> dict[
         stage.process(batch, batch.created_ms, clock)
     ours = time.process_time() - began
 
-    theirs = topic_gap = forest_gap = 0.0
+    theirs = same_work = topic_gap = forest_gap = 0.0
     for seen, table in zip(observed, tables, strict=True):
         pasts, rows = documents(model.topics, seen.pasts), np.ascontiguousarray(table.T)
         began = time.process_time()
         gamma, _ = lda.inference(pasts)
         probability = forest.predict_proba(rows)[:, 1]
-        theirs += time.process_time() - began
-        gaps = model.topics.of_authors(seen.pasts).T - gamma / gamma.sum(axis=1, keepdims=True)
-        topic_gap = max(topic_gap, np.abs(gaps[[bool(past) for past in pasts]]).max(initial=0))
-        effects = np.zeros((len(rows), len(Factor)), np.float32)
+        between = time.process_time()
+        user_topics, effects = model.topics.of_authors(seen.pasts), np.zeros((len(rows), len(Factor)), np.float32)
         model.forest.add_effects(table, features.factors(model.topics.count), 1.0, effects)
+        theirs, same_work = theirs + between - began, same_work + time.process_time() - between
+        gaps = user_topics.T - gamma / gamma.sum(axis=1, keepdims=True)
+        topic_gap = max(topic_gap, np.abs(gaps[[bool(past) for past in pasts]]).max(initial=0))
         forest_gap = max(forest_gap, np.abs(model.forest.prior + effects.sum(axis=1) - probability).max())
     count = sum(map(len, batches))
     return {
         "ours_us": 1e6 * ours / count,
         "libraries_us": 1e6 * theirs / count,
         "ratio": theirs / ours,
+        "same_work_us": 1e6 * same_work / count,
+        "same_work_ratio": theirs / same_work,
         "topic_difference": float(topic_gap),
         "forest_difference": float(forest_gap),
     }

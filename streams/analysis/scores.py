@@ -43,9 +43,6 @@ class ScoresStage:
             records = list(compress(records, (fresh | batch.deleted).tolist()))
         return records, Scored(batch.keys[fresh], credibility[fresh].astype(np.float32), reasons[fresh])
 
-    def sizes(self) -> dict[str, int]:
-        return {"history_posts": len(self._history)}
-
     def state(self) -> State:
         """Views of live arrays: use them before the next `process`."""
         return self._history.state()
