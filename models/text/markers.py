@@ -198,6 +198,11 @@ PHRASES = {
         ました, ています
     """,
     ADVERT: """
+        buy cheap/online/today/followers, cheap/cheapest/best/lowest prices/deals, best/lowest price, on sale now,
+        sale ends, huge/big/flash sale, discount, discounts, use code, get yours, claim your, win a/an free/new,
+        free gift/bonus/spins/download/iphone, rt/retweet/follow to win, link in bio, click the link, click now,
+        check out my/our, visit my/our store/shop, subscribe to my, follow me, follow for follow, gain followers,
+        sign up now/today, lose weight, get rich, dm for promo, a day from home,
         click here, buy/order/shop now, free shipping/trial/followers, promo/discount/coupon code, follow back,
         followback, teamfollowback, real/new/more followers, work from home, make/earn money, no experience needed,
         limited offer/places, while stocks/supplies last, today only, giveaway, enter to win, were hiring, apply now,

@@ -16,7 +16,6 @@ from models.text.everyday import everyday_rates, term_keys
 from models.truth.em import Table
 from models.truth.ledger import Ledger
 
-
 _CEILING = 0.012  # the share of irrelevant claims that a word can be in, beyond half its everyday rate
 _SMOOTHING = 0.002  # added to both of a word's rates, so that rare words say little
 _FOR, _FOR_ANCHOR = 0.65, 0.45  # of a word's evidence for the theme: a theme's words come together, and so overlap
