@@ -9,7 +9,7 @@ from models.compiled import Array
 from models.keys import KeyTable
 from models.text.tokens import tokenise
 
-SKIP, NEGATES_NEXT, NEGATES_LAST, NUMERAL, SYNONYM, ANTONYM, TOLL, SHIELD, PLACE = range(9)
+SKIP, NEGATES_NEXT, NEGATES_LAST, NUMERAL, SYNONYM, ANTONYM, TOLL, SHIELD, PLACE, SUPPLY = range(10)
 """A TOLL is a synonym that a nearby number is taken to count. A SHIELD is skipped, and uses up a negation."""
 
 _GRAMMAR = """
@@ -19,7 +19,7 @@ gets getting got had has have having he hes her here heres hers him his how i if
 let lets may me might more most much must my near now of off officially on once only or other our ours out outside over
 own per really actually same she shes should so some such than that thats the their them then there theres these they
 theyre this those through to too under until up upon us very was we were what whats when where which while who whom why
-will with would yet longer you your youre u ur least people person persons
+will with without would yet longer you your youre u ur least people person persons
 al algo ante aqui asi como con cual cuando de del desde donde el ella ellos en entre era es esa ese eso esta estan este
 esto fue fueron ha han hasta hay la las le les lo los mas mi muy nos o para pero personas por porque que se ser si sido
 sobre su sus tambien te tiene tras tu un una uno y ya yo
@@ -37,13 +37,15 @@ _SHIELDS = """
 only just my our your solo confirm confirms confirmed unconfirmed verified unverified true untrue false fake hoax rumour rumours rumor rumors
 debunked sure clear known cierto verdad falso falsa bulo rumores confirma confirmado vrai faux rumeur
 """
+_SUPPLIES = "power electricity water gas heat heating fuel food signal internet service access luz agua"
+"""Never opposed: "no power" and "power cut" agree."""
 _PLACES = """
 street st road rd avenue ave lane drive way terrace boulevard highway bridge tunnel square park river dam hospital
 school university college station airport church hotel mall centre center county city town village district calle
 avenida puente rio plaza rue pont
 """
 _NEGATIONS = """
-no not nothing never neither nor nobody none without isnt arent wasnt werent hasnt havent hadnt didnt doesnt dont wont cant
+no not nothing never neither nor nobody none isnt arent wasnt werent hasnt havent hadnt didnt doesnt dont wont cant
 cannot aint nunca ningun ninguna ninguno nadie ni tampoco nao nenhum pas aucun aucune jamais non nicht kein keine
 لا لم لن ليس ليست غير
 """
@@ -100,6 +102,7 @@ def lexicon() -> Lexicon:
         (_TRAILING_NEGATIONS, NEGATES_LAST, "-"),
     ]
     groups += [(_SHIELDS, SHIELD, "-"), *((word, PLACE, word) for word in _PLACES.split())]
+    groups += [(word, SUPPLY, word) for word in _SUPPLIES.split()]
     groups += [(word, NUMERAL, str(n)) for row in _NUMERALS for n, word in enumerate(row.split(), 1)]
     groups += [(row, TOLL, row.split()[0]) for row in _TOLLS]
     groups += [(row, SYNONYM, row.split()[0]) for row in _SYNONYMS]

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from models.clustering.lexicon import (
-    SHIELD,
     ANTONYM,
     NEGATES_LAST,
     NEGATES_NEXT,
     NUMERAL,
+    SHIELD,
     SKIP,
+    SUPPLY,
     TOLL,
     Lexicon,
 )
@@ -133,7 +134,7 @@ def read_statement(tokens: Tokens, text: int, lexicon: Lexicon, statement: Any) 
             if kind == Kind.WORD and tokens.length[t] == 1:
                 continue
             name = cased and sense < 0 and _is_name(tokens, text, t)
-            polarity = NEGATED if negating != (sense == ANTONYM) else AFFIRMED
+            polarity = 0 if sense == SUPPLY else NEGATED if negating != (sense == ANTONYM) else AFFIRMED
             _add_term(statement, term, polarity | HASHTAG * (kind == Kind.HASHTAG) | NAME * name)
             last = statement["quantities"] - 1
             if sense == TOLL and t - number_at <= _TOLL_REACH:

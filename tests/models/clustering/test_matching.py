@@ -69,6 +69,11 @@ def test_the_opposite_denies(first, second):
     assert pair(first, second) == (True, "denies")
 
 
+@pytest.mark.parametrize("second", ["18,000 Eastgate homes are without power", "No power in 18,000 Eastgate homes"])
+def test_lacking_a_supply_agrees_with_losing_it(second):
+    assert pair("18,000 Eastgate homes have lost power", second) == (True, "asserts")
+
+
 def test_a_debunk_that_comes_first_denies_the_plain_claim():
     scene = Scene(post("a", "Hoax: the reservoir dam has not burst"), post("b", "The reservoir dam has burst"))
     assert (scene.role("a"), scene.role("b")) == ("denies", "asserts")
