@@ -24,7 +24,7 @@ def detection(wanted: Array, found: Array) -> Figures:
     >>> detection(np.array([True, True, False]), np.array([True, False, False]))
     {'precision': 1.0, 'recall': 0.5, 'F1': 0.6666666666666666}
     """
-    hits = np.count_nonzero(wanted & found)
+    hits = int(np.count_nonzero(wanted & found))
     return {
         "precision": _share(hits, found.sum()),
         "recall": _share(hits, wanted.sum()),

@@ -16,7 +16,7 @@ DOUBT = 1 << 8  # asks for proof, with or without a question mark
 QUESTION = 1 << 9
 HEDGE = 1 << 10
 ATTRIBUTION = 1 << 11
-EYEWITNESS = 1 << 12
+SIGHT = 1 << 12  # the writer saw it, though in a reply that is mostly on a screen
 AUTHORITY = 1 << 13
 CORRECTION = 1 << 14
 BREAKING = 1 << 15
@@ -27,10 +27,12 @@ ADVERT = 1 << 19
 QUOTE = 1 << 20  # opens a quotation when a mention follows
 COMMA = 1 << 21
 STOP = 1 << 22
+PRESENCE = 1 << 23  # the writer was there
 PLAIN = 0
 
 PHRASES = {
     PLAIN: """
+        you can get/find/donate/drop/pick/call/collect, as we/i can see, i/we can see that/why/how/what/where/it,
         fake tan/smile/friends/people/nails/hair/id/gun/blood/accounts/account, false flag/hope/sense/teeth/start/god,
         false prophet/religion/equivalence/equivalency/dichotomy, whats wrong, what is wrong,
         wrong with/place/way/side, went/gone/go/goes/so/something/nothing/anything/done/did/me/morally/just wrong,
@@ -54,7 +56,7 @@ PHRASES = {
         this/that/it is/was fake/false, this/that/it is/was a fake/lie, its/thats a fake/lie, photoshopped,
         photoshoped, doctored, no truth to/in, unfounded, baseless, fabricated, disproved, disproven,
         proved/proven/confirmed false/fake, contrary to reports/rumors, contrary to rumours/earlier,
-        despite rumors/rumours, just/only a rumor/rumour, misinformation, disinformation,
+        despite rumors/rumours, just/only a rumor/rumour,
         stop spreading rumors/rumours/lies/false/fake, turned/turns out to be false/fake/wrong, fakenews, falsealarm,
         bulo, bulos, es/son falso/falsa/falsos/falsas/mentira, no es cierto/verdad, noticia/foto/informacion falsa,
         falsa alarma/noticia, falso/falsos rumor/rumores, desmiente, desmienten, desmentido, desmentida, desmintio,
@@ -71,6 +73,7 @@ PHRASES = {
         事実ではな, は嘘
     """,
     FALSITY: """
+        misinformation, disinformation,
         fake, faked, fakes, false, falsely, lie, lies, liar, liars, lying, wrong, incorrect, inaccurate, bogus,
         bullshit, bs, nonsense, rubbish, bollocks, misleading, made up, not/isnt real, photoshop, denies, denied,
         deny, denying, refutes, refuted, dismisses, dismissed, retracted, retracts, retract, erroneous, mistaken,
@@ -89,13 +92,13 @@ PHRASES = {
     """,
     CONTRADICTION: """
         not the case, not what happened, there wasnt/isnt/werent/arent, get your facts, check your facts/sources,
-        fact check, not a fact, facts straight/right, youre wrong, you are wrong, not according to, doubt it,
+        fact check, not a fact, facts straight/right, youre wrong, you are wrong, not according to,
         dont believe it/this/that/you, delete this, please correct/delete/remove, yeah right,
         no hay pruebas/ningun/ninguna, no fue asi, aucune preuve, nimporte quoi, nao ha provas,
         there was/were/is no shooting/bomb/fire/second/report/reports, thats not him/her/right/real/what/from/the,
         that is not him/her/right/real/what/from/the, not from today, you/youre/ur lie/lying/mistaken,
         you are lying/mistaken, stop lying, no it/he/she/they isnt/wasnt/didnt/hasnt/arent/werent/havent,
-        no its/hes/shes/theyre not, no it/he/she is/was/did/has not, no evidence/proof/such, i doubt it/that/this,
+        no its/hes/shes/theyre not, no it/he/she is/was/did/has not, no evidence/proof, i doubt it/that/this,
         not buying it/this/that,
         لا يوجد,
         違います
@@ -143,13 +146,17 @@ PHRASES = {
         قال, قالت, بحسب, وفقا, مصادر, نقلا,
         によると, によれば, 発表
     """,
-    EYEWITNESS: """
-        i/we saw/witnessed/felt, i/we just saw/felt, i/we can see/hear/smell, im/were at the scene, i was there,
-        i am here/there, im here/there, my own eyes, outside/from my window/house/office, on/in my street/building,
-        in front of me/us, acabo de ver/sentir, lo vi, estoy aqui, jai vu, je suis sur place, je vois, eu vi,
-        acabei de ver, estou aqui,
+    SIGHT: """
+        i/we saw, i/we just saw/felt, i/we can see/hear/smell, acabo de ver/sentir, lo vi, jai vu, je vois, eu vi,
+        acabei de ver,
         رأيت, شاهدت,
-        目撃, 見ました, 目の前
+        見ました
+    """,
+    PRESENCE: """
+        i/we witnessed/felt, i/we saw it happen/myself/ourselves, im/were at the scene, i was there, i am here/there,
+        im here/there, my own eyes, outside/from my window/house/office, on/in my street/building, in front of me/us,
+        estoy aqui, je suis sur place, estou aqui,
+        目撃, 目の前
     """,
     AUTHORITY: """
         police, official, officials, officially, authorities, spokesman, spokeswoman, spokesperson, minister,

@@ -44,15 +44,16 @@ class Reading(NamedTuple):
 
 # Signs are the markers' bits, and these.
 _LINK, _NUMBER, _STATEMENT, _OFFICIAL = (1 << bit for bit in range(26, 30))
-_VERDICTS = m.DEBUNK | m.FALSITY | m.CONFIRMATION | m.EYEWITNESS | m.CONTRADICTION
+_WITNESSED = m.SIGHT | m.PRESENCE
+_VERDICTS = m.DEBUNK | m.FALSITY | m.CONFIRMATION | _WITNESSED | m.CONTRADICTION
 _SOURCED = m.ATTRIBUTION | m.CONFIRMATION
-_REPORTING = m.CONFIRMATION | m.EYEWITNESS | m.HEDGE | m.BREAKING
+_REPORTING = m.CONFIRMATION | _WITNESSED | m.HEDGE | m.BREAKING
 _CUES = tuple(
     (sign, cue.value)
     for sign, cue in (
         (m.HEDGE, Cue.HEDGED),
         (m.ATTRIBUTION, Cue.ATTRIBUTED),
-        (m.EYEWITNESS, Cue.EYEWITNESS),
+        (_WITNESSED, Cue.EYEWITNESS),
         (_OFFICIAL, Cue.OFFICIAL),
         (m.CONFIRMATION, Cue.CONFIRMED),
         (_LINK, Cue.LINK),
@@ -169,7 +170,7 @@ def _reply_role(signs: int, words: int) -> Role:
         return Role.DENIES
     if signs & (m.DOUBT | m.QUESTION):
         return Role.QUESTIONS
-    return Role.ASSERTS if signs & (m.CONFIRMATION | m.EYEWITNESS) else Role.COMMENTS
+    return Role.ASSERTS if signs & (m.CONFIRMATION | m.PRESENCE) else Role.COMMENTS
 
 
 @leaf

@@ -57,7 +57,7 @@ ALONE = {
     ],
 }
 IN_REPLY = {
-    Role.ASSERTS: ["@ana can confirm", "@ana I saw the water come over the wall", "@ana es cierto"],
+    Role.ASSERTS: ["@ana can confirm", "@ana I was there", "@ana es cierto"],
     Role.DENIES: ["@ana not true", "@ana Fake.", "@ana no it isn't", "@ana nope", "@ana c'est faux", "@ana mentira"],
     Role.QUESTIONS: ["@ana source?", "@ana is this confirmed?", "@ana how do you know", "@ana fake?"],
     Role.COMMENTS: [
@@ -69,7 +69,7 @@ IN_REPLY = {
         "@ana what is wrong with people",
         "@ana no words",
         "@ana politicians always lie about these things",
-        "@ana I saw this on the news",
+        "@ana I saw the video",
         'Awful "@desk: Confirmed: the dam has burst"',
         "@hoax @fake thanks",
     ],
