@@ -56,7 +56,9 @@ def write_report(
     events: list[Alert | Verdict] = [*last_alerts, *last_verdicts]
     cited = {event.claim_id: survivor(event.claim_id) for event in events}
     shown = _top_claims(list(themes.values()), set(cited.values()))
-    clocks = {name: max(filter(None, map(attrgetter("as_of"), held)), default="") for name, held in themes.items()}
+    clocks = dict.fromkeys(themes, "")
+    for claim in chain(shown, *(held[-100:] for held in themes.values())):  # the newest stand in for a pass over all
+        clocks[claim.theme] = max(clocks[claim.theme], claim.as_of or "")
 
     figures = [ranking.claim_figures(c, 0, ruled_status(c, rulings.get(c.claim_id))) for c in shown]
     columns = _columns(ranking.CLAIM_COLUMNS, figures)
