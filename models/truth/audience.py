@@ -12,7 +12,7 @@ from models.compiled import Array, leaf
 _PROBES = 32
 _LAZINESS = 0.15  # the weight of standing still, which mixes walks of odd and even length
 _NOISE = 1.5  # the variance of a verdict about what its crowd predicts, against 1 for the prediction
-_LOG_ODDS = 3.5  # for each unit of predicted verdict
+_LOG_ODDS = 4.2  # for each unit of predicted verdict, when there are many verdicts
 _STEPS = 20
 
 
@@ -93,5 +93,8 @@ def carry_verdicts(claim: Array, source: Array, claim_keys: Array, verdicts: Arr
     # claims have in common is taken off those that the verdicts reach.
     reach = covariance_with(np.ones(len(judged)))
     log_odds = np.zeros(len(verdicts))
-    log_odds[linked] = _LOG_ODDS * (prediction - prediction.sum() / (len(linked) + 10) * reach / (reach + 0.1))
+    confidence = (len(judged) + 3) / (len(judged) + 14)  # a few verdicts may only have met a crowd by chance
+    log_odds[linked] = (
+        confidence * _LOG_ODDS * (prediction - prediction.sum() / (len(linked) + 10) * reach / (reach + 0.1))
+    )
     return log_odds

@@ -77,7 +77,8 @@ def truthfinder(pairs: Pairs, first_trust: float = 0.9, dampening: float = 0.3) 
         return dampening * pairs.claim_sums(-np.log1p(-np.minimum(pairs.source_means(claims), 1 - paper.CLIP)))
 
     found = fit(score, np.full(pairs.shape[0], first_trust))
-    return Ranking(_percentiles(score(found.belief)), pairs.source_means(found.belief), found.convergence)
+    claims = _percentiles(score(found.belief))
+    return Ranking(claims, pairs.source_means(claims), found.convergence)
 
 
 def regular_em(pairs: Pairs) -> Ranking:

@@ -28,6 +28,7 @@ _HALF_SUPPORT = 16.0  # the witnesses that earn half of all that agreement can e
 _HEDGING = 2.0  # log-odds lost if every witness hedges
 
 _USUAL_RATE, _LOWEST_RATE, _HIGHEST_RATE = 0.02, 0.015, 0.06
+_EXPOSED_RATE = 0.2
 _SHAPE, _EXPOSED_SHAPE = 1.5, 3.0
 _UNEASE = 1.7  # the rate of a false claim that is not exposed, against the usual
 _TRUE_EXPOSED = 0.01
@@ -43,6 +44,7 @@ class Norms(NamedTuple):
     """How a theme's crowd behaves."""
 
     usual_rate: float
+    exposed_rate: float
     false_exposed: float
 
 
@@ -78,24 +80,26 @@ def _against_usual(challenges: float, attention: float, usual: float, shape: flo
 
 
 @leaf
-def _log_exposure(challenges: float, attention: float, usual: float) -> float:
-    return _against_usual(challenges, attention, usual, _EXPOSED_SHAPE, 0.07 + 7 * usual)
+def _log_exposure(challenges: float, attention: float, usual: float, exposed: float) -> float:
+    return _against_usual(challenges, attention, usual, _EXPOSED_SHAPE, exposed)
 
 
 @leaf
-def _fit_norms(challenges: Array, attention: Array) -> tuple[float, float]:
+def _fit_norms(challenges: Array, attention: Array) -> tuple[float, float, float]:
     """EM on the mixture of exposed and other claims. Where many are exposed, a claim that is not has passed a test."""
-    usual, exposed = _USUAL_RATE, _FALSE_SHARE * _FALSE_EXPOSED
-    for _ in range(6):
-        found, calm, rates = _PRIOR_CLAIMS * _FALSE_SHARE * _FALSE_EXPOSED, _PRIOR_CLAIMS, _PRIOR_CLAIMS * _USUAL_RATE
+    usual, exposed, share = _USUAL_RATE, _EXPOSED_RATE, _FALSE_SHARE * _FALSE_EXPOSED
+    for _ in range(8):
+        calm = found = calm_rates = found_rates = 0.0
         for c in range(len(attention)):
-            odds = math.exp(_log_exposure(challenges[c], attention[c], usual)) * exposed / (1 - exposed)
-            found += odds / (1 + odds)
-            calm += 1 / (1 + odds)
-            rates += challenges[c] / attention[c] / (1 + odds)
-        usual = min(max(rates / calm, _LOWEST_RATE), _HIGHEST_RATE)
-        exposed = found / (len(attention) + _PRIOR_CLAIMS)
-    return usual, min(max(exposed / _FALSE_SHARE, _FALSE_EXPOSED), _MOST_EXPOSED)
+            odds = math.exp(_log_exposure(challenges[c], attention[c], usual, exposed)) * share / (1 - share)
+            chance, rate = odds / (1 + odds), challenges[c] / attention[c]
+            calm, calm_rates = calm + 1 - chance, calm_rates + (1 - chance) * rate
+            found, found_rates = found + chance, found_rates + chance * rate
+        usual = (calm_rates + _PRIOR_CLAIMS * _USUAL_RATE) / (calm + _PRIOR_CLAIMS)
+        usual = min(max(usual, _LOWEST_RATE), _HIGHEST_RATE)
+        exposed = max((found_rates + _PRIOR_CLAIMS * _EXPOSED_RATE) / (found + _PRIOR_CLAIMS), 5 * usual)
+        share = (found + _PRIOR_CLAIMS * _FALSE_SHARE * _FALSE_EXPOSED) / (len(attention) + _PRIOR_CLAIMS)
+    return usual, exposed, min(max(share / _FALSE_SHARE, _FALSE_EXPOSED), _MOST_EXPOSED)
 
 
 def fit_norms(tallies: Tallies) -> Norms:
@@ -105,7 +109,9 @@ def fit_norms(tallies: Tallies) -> Norms:
 
 @leaf
 def _weigh(tallies: Tallies, norms: Norms, out: Testimony) -> None:
-    usual = norms.usual_rate
+    usual, exposed = norms.usual_rate, norms.exposed_rate
+    # A crowd that exposes falsehoods is checking for itself, so its members' errors are less alike than is assumed below.
+    discernment = 1 + 1.2 * (norms.false_exposed - _FALSE_EXPOSED)
     for c in range(len(tallies.total)):
         t = tallies.total[c]
         support = t[SUPPORT] - 0.7 * t[HEDGED] + _capped(t[WEAK_SUPPORT])
@@ -117,16 +123,16 @@ def _weigh(tallies: Tallies, norms: Norms, out: Testimony) -> None:
         weak = _capped(t[WEAK_CHALLENGE])
         challenges, attention = t[CHALLENGE] + weak, t[ATTENTION] + weak
         unease = math.exp(_against_usual(challenges, attention, usual, _SHAPE, _UNEASE * usual))
-        exposure = math.exp(_log_exposure(challenges, attention, usual))
+        exposure = math.exp(_log_exposure(challenges, attention, usual, exposed))
         turned = max(t[TURNED] - _REASSERTION * (t[SUPPORT] - tallies.before[c, SUPPORT]), 0.0)
         if tallies.late[c, 0]:
-            turned = max(turned, _log_exposure(float(tallies.late[c, 0]), float(tallies.late[c, 1]), usual))
+            turned = max(turned, _log_exposure(float(tallies.late[c, 0]), float(tallies.late[c, 1]), usual, exposed))
         exposure = max(exposure, _EXPOSED_LATE * math.expm1(turned))
 
         if_true = backing * (1 - _TRUE_EXPOSED) + _TRUE_EXPOSED * exposure
         if_false = (1 - norms.false_exposed) * unease + norms.false_exposed * exposure
         out.support[c], out.exposure[c], out.turned[c] = support, exposure, turned
-        out.log_odds[c] = math.log(if_true / if_false)
+        out.log_odds[c] = discernment * math.log(if_true / if_false)
 
 
 def weigh_posts(tallies: Tallies) -> Testimony:
@@ -139,4 +145,4 @@ def remember_turns(tallies: Tallies, testimony: Testimony) -> Array:
     """The next TURNED column. A turn is stored as its challenges leave, or the early support would win again."""
     before, after = tallies.before, tallies.after
     kept = np.maximum(before[:, TURNED] - _REASSERTION * (after[:, SUPPORT] - before[:, SUPPORT]), 0)
-    return np.where(after[:, CHALLENGE] > before[:, CHALLENGE], np.maximum(kept, testimony.turned), kept)
+    return np.asarray(np.where(after[:, CHALLENGE] > before[:, CHALLENGE], np.maximum(kept, testimony.turned), kept))

@@ -68,7 +68,7 @@ def _grounds(tallies: Array, testimony: Testimony, records: Array, crowd: Array,
         Reason.TRUSTED_AGAINST: tallies[:, columns.TRUSTED_AGAINST] > 0,
         Reason.CHALLENGED: testimony.exposure > 1.5,
         Reason.HEDGED: tallies[:, columns.HEDGED] > 1 + 0.12 * tallies[:, columns.SUPPORT],
-        Reason.TURNED: (testimony.exposure > 1.5) & (testimony.turned > np.log(testimony.exposure)),
+        Reason.TURNED: (testimony.exposure > 1.5) & (np.exp(testimony.turned) > testimony.exposure),
         Reason.GOOD_RECORDS: records > _NOTABLE,
         Reason.POOR_RECORDS: records < -_NOTABLE,
         Reason.CROWD_CONFIRMED: crowd > _NOTABLE,
@@ -98,11 +98,15 @@ def estimate_truth(evidence: Evidence, memory: State, weigh: Callable[[Tallies],
     records = TrackRecords(evidence, memory, evidence.carried[:, columns.RECORDS])
     own = testimony.log_odds + _trust(tallies)
     rivalry, crowd = _rivalry(evidence, testimony.support, own), _crowd(evidence)
+    from_records = np.zeros(len(own))
+    # New accounts can earn a bad name, but not a good one: that would only take repeating what is known to be true.
+    merit = np.minimum(0.2 + 0.8 * tallies[:, columns.SUPPORT], 1.0)
+    crowd = np.minimum(crowd, merit * crowd)
     fixed = own + rivalry + crowd
-    from_records = np.zeros(len(fixed))
 
     def model(belief: Array) -> Array:
-        from_records[:] = records(belief)
+        ratios = records(belief)
+        np.minimum(ratios, merit * ratios, out=from_records)
         return np.asarray((fixed + from_records).clip(-_SUREST, _SUREST))
 
     start = np.where(np.isnan(evidence.truth), expit(fixed), evidence.truth)
