@@ -110,7 +110,7 @@ def fit_norms(tallies: Tallies) -> Norms:
 @leaf
 def _weigh(tallies: Tallies, norms: Norms, out: Testimony) -> None:
     usual, exposed = norms.usual_rate, norms.exposed_rate
-    # A crowd that exposes falsehoods is checking for itself, so its members' errors are less alike than is assumed below.
+    # A crowd that exposes falsehoods checks for itself, so its errors are less alike than is assumed below.
     discernment = 1 + 1.2 * (norms.false_exposed - _FALSE_EXPOSED)
     for c in range(len(tallies.total)):
         t = tallies.total[c]

@@ -10,7 +10,18 @@ from models.simulation import Scenario, simulate
 from tests.scenes import HOUR, START, Scene, post
 
 PASTED = "The mayor secretly opened the floodgates to save his own marina and drowned the east side"
-ASIDES = ["wow", "unreal", "shocking", "outrageous", "share", "disgraceful", "resign", "criminal", "scandal", "shameful", "appalling", "horrific"]
+ASIDES = [
+    "wow",
+    "unreal",
+    "shocking",
+    "outrageous",
+    "share",
+    "disgraceful",
+    "resign",
+    "criminal",
+    "scandal",
+    "shameful",
+]
 PROFILES = {
     "new": Profile(created_ms=START - 30 * HOUR, followers=2, listed=0),
     "new with bought followers": Profile(created_ms=START - 30 * HOUR, followers=20_000, listed=0),

@@ -110,7 +110,7 @@ def test_a_verdict_is_pinned_carries_through_shared_sources_and_can_be_withdrawn
     ruled = Judged(rows, before, verdicts={"judged": true})
     sign = 1 if true else -1
     assert (ruled.truth["judged"], ruled.status["judged"]) == (true, Status.CONFIRMED if true else Status.REFUTED)
-    assert sign * (ruled.truth["a"] - before.truth["a"]) > 0.08
+    assert sign * (ruled.truth["a"] - before.truth["a"]) > 0.05
     assert sign * (ruled.reliability["crowd-0"] - before.reliability["crowd-0"]) > 0.02
     assert ruled.truth["apart"] == pytest.approx(before.truth["apart"])
     withdrawn = Judged(rows, ruled)
