@@ -70,11 +70,13 @@ def main(args: argparse.Namespace) -> None:
     trials = {}
     for method, baselines in (("default", BASELINES), ("paper", {})):
         trials[method] = run_trial(batches, dataclasses.replace(chosen, method=method), theme, labelled, baselines)
-        if not trials[method].ids:
+        if not trials["default"].present.any():
             raise InputError(f"no post has the id of a label in {args.labels}, such as {labelled[0]!r}")
-        labelled = trials[method].ids
-    if missing := len(labels.ids()) - len(labelled):
-        print(f"Left out {missing:,} labelled posts that are not in the input, or are deleted.", file=sys.stderr)
+    if missing := len(labelled) - trials["default"].present.sum():
+        print(
+            f"Left out {missing:,} labelled posts that are absent, deleted, or replies to no theme's posts.",
+            file=sys.stderr,
+        )
 
     found = sections(trials, labels)
     if args.json:

@@ -39,7 +39,7 @@ class Question:
 
 
 def _labelled(trial: Trial, labels: Mapping[str, T]) -> tuple[Array, list[T]]:
-    rows = [row for row, id_ in enumerate(trial.ids) if id_ in labels]
+    rows = [row for row, id_ in enumerate(trial.ids) if id_ in labels and trial.present[row]]
     return np.array(rows, np.intp), [labels[trial.ids[row]] for row in rows]
 
 

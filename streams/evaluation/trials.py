@@ -23,9 +23,10 @@ _WITHOUT_CLAIM = (0.0, 0.5, 0)
 
 @dataclass(frozen=True)
 class Trial:
-    """One pass over the posts. Arrays are by labelled post that the stream held, in the order of `ids`."""
+    """One pass over the posts. Arrays are by labelled post, in the order of `ids`."""
 
-    ids: list[str]
+    ids: Sequence[str]
+    present: Array  # bool: the post came, was not deleted, and was assigned
     claims: Array  # a number for its claim after all merges; a post with no claim has one of its own
     roles: Array  # str; empty for a post with no claim
     scores: dict[str, Array]  # relevance, truth, status, and each baseline's score
@@ -76,15 +77,16 @@ def run_trial(
             claim_id = survivors[claim_id]
         return claim_id
 
-    ids = [id_ for id_ in labelled if id_ in placed]
-    claims = [survivor(placed[id_][0] or f"/{id_}") for id_ in ids]
+    places = [placed.get(id_, (None, None)) for id_ in labelled]
+    claims = [survivor(claim or f"/{id_}") for id_, (claim, _) in zip(labelled, places, strict=True)]
     nothing = np.append(_WITHOUT_CLAIM, np.zeros(len(baselines)))
-    matrix = np.array([latest.get(claim, nothing) for claim in claims]).reshape(len(ids), len(nothing))
+    matrix = np.array([latest.get(claim, nothing) for claim in claims])
     numbers = {claim: number for number, claim in enumerate(claims)}
     return Trial(
-        ids,
+        labelled,
+        np.array([id_ in placed for id_ in labelled]),
         np.array([numbers[claim] for claim in claims]),
-        np.array([placed[id_][1] or "" for id_ in ids]),
+        np.array([role or "" for _, role in places]),
         dict(zip((*_OWN, *baselines), matrix.T, strict=True)),
         largest[1],
     )

@@ -70,6 +70,16 @@ def test_it_measures_what_run_writes(simulated, evaluate, tmp_path, method):
     assert report["relevance"][method]["accuracy"] == pytest.approx(accuracy, abs=0.002)
 
 
+def test_one_theme_of_several(simulated, evaluate, tmp_path):
+    config = tmp_path / "themes.toml"
+    config.write_text('[themes.flood]\nmatch = ["flood"]\n[themes.food]\nmatch = ["muffin"]\n')
+    recall = {}
+    for theme in ("flood", "food"):
+        report = json.loads(evaluate(*simulated, "--json", "--config", config, "--theme", theme)[1])
+        recall[theme] = report["relevance"]["default"]["recall"]
+    assert recall["flood"] > 0.3 > recall["food"]
+
+
 def test_a_users_own_columns_and_words(few, evaluate):
     files = few("Key;Topic;role;Coder\n1;Flood;x;A\n2;flood;x;A\n3;unsure;x;A\n4;other;x;A\n4;flood;x;B\n9;other;x;A\n")
     flags = "--label id=Key --label relevant=Topic --means flood=yes --means other=no --means unsure= --where Coder=A"
