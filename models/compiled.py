@@ -1,10 +1,16 @@
 """How kernels are compiled, and the array types that they take."""
 
+import hashlib
+import logging
+import re
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
@@ -14,9 +20,49 @@ State: TypeAlias = dict[str, Array]
 F = TypeVar("F", bound=Callable[..., Any])
 
 
+_ROOT = Path(__file__).parent.parent
+_IMPORT = re.compile(r"^from (models[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+@cache
+def _source_digest(module: str) -> str:
+    """Of a module's source and that of the modules it imports from `models`. Empty for a name that is no module."""
+    path = _ROOT.joinpath(*module.split(".")).with_suffix(".py")
+    if not path.is_file():
+        return ""
+    source = path.read_text("utf-8")
+    digest = hashlib.sha256(source.encode())
+    for parent, names in _IMPORT.findall(source):
+        modules = [parent] if _source_digest(parent) else [f"{parent}.{name}" for name in re.findall(r"\w+", names)]
+        digest.update("".join(map(_source_digest, modules)).encode())
+    return digest.hexdigest()[:12]
+
+
+def _compiled(function: F, **options: bool) -> F:
+    # Numba checks only a kernel's own file, and would keep a stale copy of what it calls in others. It names its
+    # cache files after the function, so the name carries the digest.
+    function.__qualname__ += f"_{_source_digest(function.__module__)}"
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+
+
+class _FirstCompile(event.Listener):  # type: ignore[misc]
+    told = False
+
+    def on_start(self, _: object) -> None:
+        if not self.told:
+            self.told = True
+            logging.getLogger(__name__).info("Compiling for this machine. It takes up to a minute, this once.")
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompile())
+
+
 def kernel(function: F) -> F:
     """Compile on first use, cache on disk, and release the GIL while it runs."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _compiled(function)
 
 
 def leaf(function: F) -> F:
@@ -24,7 +70,7 @@ def leaf(function: F) -> F:
 
     That counting is atomic, and costs more than the body of a small function called once a token.
     """
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    return _compiled(function, _nrt=False)
 
 
 def grown(array: Array, size: int) -> Array:

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -46,6 +47,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.set_defaults(main=module.main)
             module.add_arguments(command)
     args = parser.parse_args(words)
+    if sys.stderr.isatty() and words[0] != "worker":  # whose log is JSON
+        logging.getLogger("models.compiled").setLevel(logging.INFO)
+        logging.getLogger("models.compiled").addHandler(logging.StreamHandler())
     try:
         return int(args.main(args) or 0)
     except KeyboardInterrupt:

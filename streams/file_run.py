@@ -24,7 +24,7 @@ from streams.record_file import RecordFile
 from streams.records import SCHEMA, Alert, Claim, Source, Verdict
 
 OUTPUTS = ("scores", "assignments", "claims", "sources", "alerts", "rejected")
-_HELD = 100_000  # claims, and sources, held for the report; it shows far fewer
+_HELD_CLAIMS, _HELD_SOURCES = 20_000, 100_000  # for the report, which shows far fewer
 
 R = TypeVar("R", Claim, Source)
 
@@ -32,8 +32,8 @@ R = TypeVar("R", Claim, Source)
 class _Foremost(Generic[R]):
     """The latest record of each key, cut back to the foremost whenever there are too many."""
 
-    def __init__(self, file: RecordFile, rank: Callable[[R], Any]) -> None:
-        self._file = file
+    def __init__(self, file: RecordFile, most: int, rank: Callable[[R], Any]) -> None:
+        self._file, self._most = file, most
         self._rank: Callable[[R], Any] = rank
         self._latest: dict[str, R | None] = {}
 
@@ -42,9 +42,9 @@ class _Foremost(Generic[R]):
         while chunk := list(islice(rest, 4096)):
             self._file.write(chunk)
             self._latest.update(chunk)
-            if len(self._latest) > _HELD:
+            if len(self._latest) > self._most:
                 ranks = {key: self._rank(record) for key, record in self._latest.items() if record}
-                foremost = heapq.nlargest(_HELD // 20, ranks, key=ranks.__getitem__)
+                foremost = heapq.nlargest(self._most // 10, ranks, key=ranks.__getitem__)
                 self._latest = {key: self._latest[key] for key in foremost}
 
     def records(self) -> list[R]:
@@ -68,8 +68,10 @@ def analyse(files: PostFiles, settings: AnalysisSettings, verdicts: Sequence[Ver
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         out = {name: stack.enter_context(closing(RecordFile(folder / f"{name}.jsonl"))) for name in OUTPUTS}
-        claims: _Foremost[Claim] = _Foremost(out["claims"], lambda c: (bool(c.verdict), c.posts * c.relevance))
-        sources: _Foremost[Source] = _Foremost(out["sources"], attrgetter("track_record"))
+        claims: _Foremost[Claim] = _Foremost(
+            out["claims"], _HELD_CLAIMS, lambda c: (bool(c.verdict), c.posts * c.relevance)
+        )
+        sources: _Foremost[Source] = _Foremost(out["sources"], _HELD_SOURCES, attrgetter("track_record"))
         alerts: list[Alert] = []
         merged: set[int] = set()
 

@@ -34,7 +34,8 @@ report reports reported reportedly reporting say says said saying tell tells tol
  source sources official officials amp omg wow please pls read full story details urgente ultima hora عاجل
 """
 _SHIELDS = """
-only just my our your solo confirm confirms confirmed unconfirmed verified unverified true untrue false fake hoax rumour rumours rumor rumors
+only just my our your solo
+confirm confirms confirmed unconfirmed verified unverified true untrue false fake hoax rumour rumours rumor rumors
 debunked sure clear known cierto verdad falso falsa bulo rumores confirma confirmado vrai faux rumeur
 """
 _SUPPLIES = "power electricity water gas heat heating fuel food signal internet service access luz agua"
