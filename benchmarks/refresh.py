@@ -47,6 +47,7 @@ def window(reports: int, sources: int, claims: int, verdicts: int = 0) -> Eviden
     source_keys, claim_keys, words = (random.integers(1, 2**64, n, np.uint64) for n in (sources, claims, _VOCABULARY))
     ranks = (_VOCABULARY / _TERMS / 2) ** random.random((claims, _TERMS))
     terms = 2 * (ranks.astype(np.int64) * _TERMS + np.arange(_TERMS)) + (relevant[:, None] & (np.arange(_TERMS) < 5))
+    terms[relevant & (random.random(claims) < 0.7), 0] = 1  # the event's own hashtag
     unknown = np.full(claims, np.nan, np.float32)
     return Evidence(
         reports=rows,
@@ -58,7 +59,7 @@ def window(reports: int, sources: int, claims: int, verdicts: int = 0) -> Eviden
         term_offsets=np.arange(claims + 1) * _TERMS,
         terms=words[terms.ravel()],
         term_shares=np.ones(terms.size, np.float32),
-        term_tagged=terms.ravel() == 2 * _TERMS + 1,
+        term_tagged=terms.ravel() == 1,
         keyword_terms=np.empty(0, np.uint64),
         rivals=np.full(claims, -1, np.int32),
         relevance=unknown,

@@ -11,8 +11,8 @@ from models.compiled import Array, leaf
 
 _PROBES = 32
 _LAZINESS = 0.15  # the weight of standing still, which mixes walks of odd and even length
-_NOISE = 1.5  # the variance of a verdict about what its crowd predicts, against 1 for the prediction
-_LOG_ODDS = 4.2  # for each unit of predicted verdict, when there are many verdicts
+_NOISE = 0.6  # the variance of a verdict about what its crowd predicts, against 1 for the prediction
+_LOG_ODDS = 3.1  # for each unit of predicted verdict, when there are many verdicts
 _STEPS = 20
 
 
@@ -80,7 +80,7 @@ def carry_verdicts(claim: Array, source: Array, claim_keys: Array, verdicts: Arr
     direction, prediction = residual.copy(), np.zeros(len(linked))
     for _ in range(_STEPS):
         error = residual @ residual
-        if error < 1e-4 * len(judged):
+        if error < 1e-3 * len(judged):
             break
         moved = covariance_with(direction)
         image = moved[judged] + _NOISE * direction

@@ -10,7 +10,7 @@ from models.compiled import Array
 from models.evidence import CARRIED, Convergence, Evidence, Reports, Role, Status
 from models.keys import Strings
 from models.truth.baselines import BASELINES, Pairs
-from models.truth.em import Table, expit, fit
+from models.truth.em import Table, fit, logit
 from models.truth.estimate import as_published
 from models.truth.signs import Signs
 from models.truth.standing import NEUTRAL
@@ -20,8 +20,11 @@ from models.truth.testimony import Testimony
 from models.truth.veracity import estimate_truth
 
 _TAGGED_LEAN = 0.7  # the chance that a claim is relevant if one source, of whom nothing is known, tags it
-_POPULARITY = 0.5  # log-odds for a standard deviation of log sources, until verdicts say otherwise
-_POPULARITY_DOUBT = 0.6  # the prior's own standard deviation
+
+# Log-odds for a standard deviation of log sources. Counts say much where sources observe for themselves, and nothing
+# where they pass things on. Verdicts tell which kind of table this is.
+_SLOPES = np.array([0.0, 0.75, 1.5, 2.5])
+_SLOPE_PRIOR = np.array([0.6, 0.2, 0.15, 0.05])
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,16 +93,14 @@ def name_table(
 
 
 def _popularity_slope(size: Array, verdicts: Array) -> float:
-    """Logistic regression of the verdicts on size, by Newton's method, with a Gaussian prior."""
+    """The posterior mean of the slope in a logistic regression of the verdicts on size."""
     judged = np.flatnonzero(verdicts)
-    features = np.stack([np.ones(len(judged)), size[judged]])
-    mean, precision = np.array([0.0, _POPULARITY]), np.array([1.0, _POPULARITY_DOUBT**-2])
-    weights = np.zeros(2)
-    for _ in range(8):
-        chance = expit(weights @ features)
-        gradient = features @ ((verdicts[judged] > 0) - chance) - precision * (weights - mean)
-        weights += np.linalg.solve((features * chance * (1 - chance)) @ features.T + np.diag(precision), gradient)
-    return float(weights[1])
+    true = verdicts[judged] > 0
+    log_odds = logit((true.sum() + 1) / (len(true) + 2)) + _SLOPES[:, None] * (
+        size[judged] - size[judged].sum() / (len(true) + 1)
+    )
+    fits = -np.logaddexp(0, -verdicts[judged] * log_odds).sum(axis=1)
+    return float(np.average(_SLOPES, weights=_SLOPE_PRIOR * np.exp(fits - fits.max())))
 
 
 def _weigh_counts(tallies: Tallies, verdicts: Array) -> Testimony:
