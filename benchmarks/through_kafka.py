@@ -1,6 +1,6 @@
 """The worker through a real broker: cost beside plain forwarders, latency, scaling and recovery.
 
-    python -m benchmarks.through_kafka POSTS.jsonl [cost] [latency] [scaling] [recovery]
+    python -m benchmarks.through_kafka POSTS.jsonl [cost] [latency] [scaling] [recovery] [burst]
 
 Each function takes a broker's address and a file of one JSON post a line, in time order, and returns its figures.
 Costs are CPU time of the measured process alone, after its start-up. Settings are the defaults.
@@ -173,15 +173,36 @@ def recovery(broker: str, path: Path) -> dict[str, float]:
             figures[f"after_{name}_s"] = time.monotonic() - began
             figures[f"after_{name}_restoring_s"] = worker.metric("claimstream_recovery_seconds")
         figures["checkpoint_mb"] = worker.metric("claimstream_checkpoint_bytes") / 2**20
+        changelogs = (
+            message for topic in ("by-theme", "by-author") for message in service.messages(f"{topic}-changelog")
+        )
+        figures["changelog_mb"] = sum(len(message.value() or b"") for message in changelogs) / 2**20
         return figures | {"window_posts": worker.metric("claimstream_window_items", kind="posts")}
+
+
+def burst(broker: str, path: Path) -> list[dict[str, float]]:
+    """Lag and memory at each tenth of a file that arrives all at once. A small window keeps the state itself flat."""
+    with _service(broker, DEFAULT_PARTITIONS) as service:
+        worker = service.start("--window", "1h").wait_until_ready()
+        service.send_at_once({"key": str(n), "value": line} for n, line in enumerate(_lines(path)))
+        total, samples = sum(1 for _ in _lines(path)), []
+        for tenth in range(1, 10):
+            wait_for(lambda n=total * tenth / 10: worker.metric("claimstream_posts_total") >= n, "progress", 0.2)
+            lag, memory = (
+                worker.metric("claimstream_lag_records", topic="tweets"),
+                worker.metric("process_resident_memory_bytes"),
+            )
+            samples.append({"lag": lag, "memory_mb": round(memory / 2**20)})
+        return samples
 
 
 def main() -> None:
     parts: dict[str, Any] = {
         "cost": cost,
-        "latency": lambda *given: [latency(*given), latency(*given, rate=5)],
+        "latency": lambda broker, path: [latency(broker, path, rate) for rate in (5000, 5)],
         "scaling": scaling,
         "recovery": recovery,
+        "burst": burst,
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("posts", type=Path)

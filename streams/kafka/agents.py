@@ -36,7 +36,7 @@ class StatefulAgent(Generic[P]):
         self.topics: tuple[str, ...] = (kind.topic,)
         self.changelog = f"{kind.topic}-changelog"
         self.partitions: dict[int, P] = {}
-        self.working = False
+        self.working = False  # from when the worker has taken all its partitions until it hands them over
         self._kind, self._kafka, self._spawn = kind, kafka, spawn
         self._workshop = Workshop(live, health, ThreadPoolExecutor(1, kind.topic))
 
@@ -49,11 +49,12 @@ class StatefulAgent(Generic[P]):
         for outcome in await asyncio.gather(*taking, return_exceptions=True):
             if outcome is not None:
                 raise outcome
-        self.working = True
+        if numbers - self.partitions.keys():  # fenced already, by a worker that had not yet heard of this assignment
+            group.rebalance()
 
     async def _take(self, number: int, published: int) -> None:
         lease = f"{self._kafka.topic(self._kind.topic)}.{number}"
-        sender = await Sender(self._kafka, [self.changelog, *self._kind.outputs], lease).__aenter__()
+        sender = await Sender.open(self._kafka, [self.changelog, *self._kind.outputs], lease)
         if held := self.partitions.get(number):
             producer, epoch = held.sender.identity
             if held.restored and sender.identity == (producer, epoch + 1):

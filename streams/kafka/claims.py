@@ -58,6 +58,7 @@ class ThemePartition(OwnedPartition):
         super().__init__(number, sender, published, workshop)
         self.sizes: dict[str, int] = {}
         self._stale: list[str] = []  # the loop's copy of `stage.stale()`
+        self._to_republish: set[str] = set()
         self._rhythms: dict[str, _Rhythm] = {}
         self._refreshing = asyncio.Lock()
 
@@ -65,9 +66,14 @@ class ThemePartition(OwnedPartition):
         self.stage = ClaimsStage(self.workshop.live.settings, epoch)
         if state is not None:
             self.stage.restore(state)
-            if not clean:
+            if not clean:  # the topics may hold revisions that the checkpoint does not know of
                 self.stage.republish()
+                self._to_republish = set(self.stage.stale())
         self.sizes, self._stale = self.stage.sizes(), self.stage.stale()
+
+    @property
+    def clean(self) -> bool:
+        return super().clean and not self._to_republish
 
     def _rhythm(self, theme: str) -> _Rhythm:
         return self._rhythms.setdefault(theme, _Rhythm())
@@ -140,6 +146,7 @@ class ThemePartition(OwnedPartition):
                 while packed := await asyncio.to_thread(next, sends, None):
                     await self.publish(packed)
                 await self.on_thread(self._finish, refresh)
+            self._to_republish.discard(theme)
             rhythm.took_s = time.monotonic() - rhythm.began
             self.changed_at = self.changed_at or rhythm.began
             if sent_ms:

@@ -1,9 +1,11 @@
 """Connecting to Kafka."""
 
+import asyncio
+import logging
 import ssl
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from aiokafka import errors
 from aiokafka.admin import AIOKafkaAdminClient
@@ -12,6 +14,10 @@ from aiokafka.errors import KafkaError, SaslAuthenticationFailed, UnsupportedSas
 
 from models.errors import InputError
 from streams.kafka.settings import KafkaSettings
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 
 class BrokerUnreachable(InputError):
@@ -40,6 +46,20 @@ def is_passing(error: Exception) -> bool:
     causes = (error, error.__cause__)
     absent = BrokerUnreachable | errors.KafkaTimeoutError
     return any(isinstance(cause, absent) or getattr(cause, "retriable", False) for cause in causes)
+
+
+async def persist(attempt: Callable[[], Awaitable[T]]) -> T:
+    """Try until Kafka answers."""
+    pause_s = 0.2
+    while True:
+        try:
+            return await attempt()
+        except (BrokerUnreachable, KafkaError) as error:
+            if not is_passing(error):
+                raise
+            log.warning("waiting for Kafka", extra={"cause": str(error)})
+        await asyncio.sleep(pause_s)
+        pause_s = min(2 * pause_s, 5)
 
 
 def connection(settings: KafkaSettings) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from faust.types import TP, ConsumerMessage
 from mode import CrashingSupervisor
 
 from streams.kafka import internals
-from streams.kafka.clients import connection
+from streams.kafka.clients import connection, persist
 from streams.kafka.fetches import Agent, Commit, Fetch, Place, Table
 from streams.kafka.settings import KafkaSettings, WorkerSettings
 from streams.kafka.topics import TOPICS
@@ -64,6 +64,10 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
             max_poll_interval_ms=2**31 - 1,  # `Health` judges progress
             metadata_max_age_ms=30_000,
         )
+
+    async def on_start(self) -> None:
+        """Faust would crash if the broker were away at just this moment."""
+        await persist(super().on_start)
 
     async def on_partitions_assigned(self, assigned: set[TP], generation_id: int = 0) -> None:
         consumer = self._ensure_consumer()

@@ -9,6 +9,8 @@ from typing import Any
 from aiokafka.consumer.fetcher import PartitionRecords
 from aiokafka.errors import ProducerClosed
 
+from streams.kafka.fetches import Undecodable
+
 
 def fill_batch(
     batch: Any,
@@ -75,5 +77,18 @@ async def leave_group(consumer: Any) -> None:
 
 
 def yield_raw_records() -> None:
-    """Make this process's consumers return the compiled decoder's records, and not a Python copy of each."""
+    """Make this process's consumers return the compiled decoder's records, and not a Python copy of each.
+
+    That decoder cannot get past a header whose name is not UTF-8, which brokers accept. Such a record, and each one
+    after it in its batch, then ends a fetch as an `Undecodable`.
+    """
+
+    def next_record(records: Any) -> Any:
+        try:
+            return next(records._records_iterator)
+        except UnicodeDecodeError:
+            records.next_fetch_offset += 1
+            return Undecodable(records.next_fetch_offset - 1)
+
+    PartitionRecords.__next__ = next_record
     PartitionRecords._consumer_record = lambda _self, _place, record: record

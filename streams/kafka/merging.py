@@ -105,8 +105,9 @@ class Merger:
 
     def wanted(self) -> dict[int, int]:
         """The partitions to read, and from where."""
-        room = {n: p.read.offset for n, p in self.partitions.items() if len(p.waiting) < MOST_WAITING}
-        return {} if self.paused else room
+        # Only a fetch leads to a release, so one partition at least is always read.
+        room = [n for n, partition in self.partitions.items() if len(partition.waiting) < MOST_WAITING]
+        return {} if self.paused else {n: self.partitions[n].read.offset for n in room or self.partitions}
 
     def release(self) -> Stamped:
         """The posts that no unread post should precede, merged by date and stamped with the clock."""

@@ -88,6 +88,11 @@ class OwnedPartition(ABC):
     def recovered(self) -> bool:
         return self.restored and self.offset >= self.published
 
+    @property
+    def clean(self) -> bool:
+        """Whether the state knows of all that has been published from this partition, by any owner."""
+        return self.recovered
+
     async def on_thread(self, function: Callable[..., T], *args: object) -> T:
         return await asyncio.get_running_loop().run_in_executor(self.workshop.thread, function, *args)
 
@@ -209,4 +214,4 @@ class OwnedPartition(ABC):
             if not self.restored:
                 return
         await self.checkpoint()
-        await self._write_owner(clean=self.recovered)
+        await self._write_owner(clean=self.clean)

@@ -12,7 +12,7 @@ from models.post import Post
 from streams.analysis.claim_ids import claim_key
 from streams.formats import Rejected, read_message
 from streams.kafka import metrics
-from streams.kafka.fetches import Fetch, Record
+from streams.kafka.fetches import Fetch, Record, Undecodable
 from streams.kafka.parcels import DATE, ORIGIN, PLACE_BITS, SENT, SERIAL, STAMPS, Ruling, Stamped
 from streams.kafka.sender import MOST_BYTES, Headers
 from streams.records import SCHEMA, Verdict
@@ -44,6 +44,8 @@ def read_posts(fetch: Fetch, origin: int, named: ThemeHeaders) -> tuple[Stamped,
     """Adds to `named`."""
     records = fetch.records
     messages = [read_message(record.value, record.key) for record in records]
+    if records and isinstance(records[-1], Undecodable):
+        messages[-1] = [Rejected("it, or a record before it in its batch, has a header whose name is not UTF-8")]
     items = [item for message in messages for item in message]
     counts = np.fromiter(map(len, messages), np.int64, len(messages))
     source = np.repeat(np.arange(len(records)), counts)

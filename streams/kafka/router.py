@@ -30,13 +30,15 @@ class Router:
     topics: tuple[str, ...] = ("tweets", "verdicts")
 
     def __init__(self, kafka: KafkaSettings, live: LiveAnalysis) -> None:
-        self.sender = Sender(kafka, ["by-theme", "by-author", "rejected"])
         self._kafka, self._live = kafka, live
         self._merger = Merger({}, live.settings.window_ms, alone=True)
         self._verdicts: dict[int, Bookmark] = {}
         self._named: ThemeHeaders = {}
         self._turn = asyncio.Lock()
         self.stored: dict[Place, Bookmark] = {}
+
+    async def connect(self) -> None:
+        self.sender = await Sender.open(self._kafka, ["by-theme", "by-author", "rejected"])
 
     def _bookmark(self, commit: Commit | None) -> Bookmark | None:
         """None if there is no commit, or it is not a router's: an operator has reset the offset."""

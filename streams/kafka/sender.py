@@ -59,7 +59,12 @@ class Sender:
         self.identity = (-1, -1)
         """With a lease: its producer id, and the epoch that each new holder raises by one."""
 
-    async def start(self) -> None:
+    @classmethod
+    async def open(cls, settings: KafkaSettings, topics: Iterable[str], lease: str | None = None) -> Self:
+        """A started sender, for the caller to `close`."""
+        return await cls(settings, topics, lease).__aenter__()
+
+    async def _start(self) -> None:
         await self._producer.start()
         never_expire(self._producer)
         if self._lease:
@@ -73,7 +78,7 @@ class Sender:
 
     async def __aenter__(self) -> Self:
         try:
-            await self.start()
+            await self._start()
         except BaseException:
             await self.close()
             raise

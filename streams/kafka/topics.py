@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from aiokafka.admin import NewTopic
+from aiokafka.admin.config_resource import ConfigResource
 from aiokafka.errors import KafkaConnectionError, NodeNotReadyError, RequestTimedOutError, for_code
 from aiokafka.errors import TopicAlreadyExistsError as AlreadyExists
 
@@ -71,6 +72,18 @@ async def ensure_topics(settings: KafkaSettings, names: Iterable[str] = TOPICS) 
         raise BrokerUnreachable(f"Kafka at {settings.broker} stopped answering: {error!r}") from None
     _check_internal(settings, counts)
     return counts
+
+
+async def check_changelogs(admin: Any, settings: KafkaSettings) -> None:
+    """Refuse a changelog whose retention would eat the chunks that never change, if we may see its configuration."""
+    topics = [settings.topic(name) for name, topic in TOPICS.items() if topic.config is _CHANGELOG]
+    (reply,) = await admin.describe_configs(
+        [ConfigResource("topic", name, {"cleanup.policy": None}) for name in topics]
+    )
+    for *_, topic, entries in reply.resources:
+        for _, policy, *_ in entries:
+            if policy != "compact":
+                raise InputError(f"{topic} has cleanup.policy={policy}, and would lose state: set it to compact")
 
 
 async def _partition_counts(admin: Any, settings: KafkaSettings, names: list[str]) -> dict[str, int]:

@@ -4,8 +4,8 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import suppress
-from typing import Any, TypeVar
+from contextlib import AsyncExitStack, suppress
+from typing import Any
 
 from aiokafka.errors import KafkaError
 
@@ -13,7 +13,7 @@ from models.errors import InputError
 from streams.kafka import metrics
 from streams.kafka.agents import StatefulAgent
 from streams.kafka.claims import ThemePartition
-from streams.kafka.clients import BrokerUnreachable, admin_client, is_passing, refusal
+from streams.kafka.clients import admin_client, is_passing, persist, refusal
 from streams.kafka.credibility import AuthorPartition
 from streams.kafka.faust_app import App
 from streams.kafka.fetches import Commit, Place
@@ -22,12 +22,11 @@ from streams.kafka.ownership import OwnedPartition
 from streams.kafka.reloading import LiveAnalysis
 from streams.kafka.router import Router
 from streams.kafka.settings import KafkaSettings, WorkerSettings
-from streams.kafka.topics import ensure_topics
+from streams.kafka.topics import check_changelogs, ensure_topics
 from streams.kafka.warm_up import warm_up
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
 _READ = ("tweets", "verdicts", "by-theme", "by-author")
 _PATIENCE_S = 25  # for a handover; Kubernetes waits for 30 by default
@@ -79,26 +78,15 @@ class Worker:
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(finished)
 
-    async def _persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        """Try until Kafka answers."""
-        pause_s = 0.2
-        while True:
-            try:
-                return await attempt()
-            except (BrokerUnreachable, KafkaError) as error:
-                if not is_passing(error):
-                    raise
-                log.warning("waiting for Kafka", extra={"cause": str(error)})
-            await asyncio.sleep(pause_s)
-            pause_s = min(2 * pause_s, 5)
-
     async def _start(self) -> None:
         self._health.beat("reaching Kafka")
         warming = asyncio.create_task(asyncio.to_thread(warm_up, self._live))
         self._health.waiting_for = "waiting for Kafka"
-        await self._persist(lambda: ensure_topics(self._kafka))
-        await self._persist(self._router.sender.start)
-        async with admin_client(self._kafka) as self._admin:
+        await persist(lambda: ensure_topics(self._kafka))
+        await persist(self._router.connect)
+        async with AsyncExitStack() as held:
+            self._admin = await persist(lambda: held.enter_async_context(admin_client(self._kafka)))
+            await persist(lambda: check_changelogs(self._admin, self._kafka))
             self._health.rest("reaching Kafka")
             self._health.waiting_for = "compiling"
             await warming
@@ -128,7 +116,8 @@ class Worker:
 
         if not self._stopping:
             self._assigned_at, self._committed = time.monotonic(), {}
-            await self._persist(take)
+            await persist(take)
+            self._claims.working = self._credibility.working = True
             self._assigned = {place for place in places if place.topic in _READ}
             metrics.REBALANCES.add(1)
             log.info("assigned", extra={"partitions": [str(place) for place in sorted(self._assigned)]})
@@ -139,7 +128,7 @@ class Worker:
         self._assigned = None
         self._health.beat("joining the group")
         await asyncio.gather(self._router.hand_over(), *(agent.hand_over(_PATIENCE_S) for agent in self._stateful))
-        await self._persist(self._commit)
+        await persist(self._commit)
 
     async def _drain(self) -> None:
         """Finish what is in hand and publish its claims. What has not been read yet waits in Kafka."""

@@ -9,10 +9,10 @@ import time
 import urllib.error
 import urllib.request
 import uuid
-from contextlib import closing
-from functools import cached_property
+from contextlib import closing, suppress
+from functools import cached_property, partial
 
-from confluent_kafka import Consumer, Producer, TopicPartition
+from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, NewPartitions
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -29,6 +29,16 @@ def wait_for(condition, what, pause_s=0.05):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(pause_s)
     return result
+
+
+def once_led(query):
+    """A partition has no leader for a moment after it is made, and after the broker starts."""
+
+    def attempt():
+        with suppress(KafkaException):
+            return [query()]
+
+    return wait_for(attempt, "a leader")[0]
 
 
 class WorkerProcess(Tethered):
@@ -172,11 +182,11 @@ class Service:
         """The first and end offsets of each partition."""
         numbers = self._group.list_topics(timeout=PATIENCE_S).topics[self.topic(topic)].partitions
         places = [TopicPartition(self.topic(topic), number) for number in sorted(numbers)]
-        return {place.partition: self._group.get_watermark_offsets(place, timeout=PATIENCE_S) for place in places}
+        return {place.partition: once_led(partial(self._group.get_watermark_offsets, place, 10)) for place in places}
 
     def lag(self, topic):
         extents = self.extents(topic)
-        places = self._group.committed([TopicPartition(self.topic(topic), n) for n in extents], timeout=PATIENCE_S)
+        places = once_led(partial(self._group.committed, [TopicPartition(self.topic(topic), n) for n in extents], 10))
         return sum(extents[p.partition][1] - max(p.offset, extents[p.partition][0]) for p in places)
 
     def drain(self, pause_s=0.1):

@@ -14,7 +14,7 @@ from streams.kafka.fetches import Place
 from streams.kafka.settings import KafkaSettings, WorkerSettings
 
 OVERRIDES = {
-    faust_app._ConsumerThread: ["_create_worker_consumer", "on_partitions_assigned"],
+    faust_app._ConsumerThread: ["_create_worker_consumer", "on_start", "on_partitions_assigned"],
     faust_app._Consumer: ["_new_consumer_thread", "perform_seek", "seek_wait", "verify_event_path", "_drain_messages"],
     faust_app._Store: ["persisted_offset", "apply_changelog_batch"],
     faust_app._Table: ["_new_store"],

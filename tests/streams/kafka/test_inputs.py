@@ -1,5 +1,9 @@
 """Input topics as other people's producers and brokers leave them."""
 
+import asyncio
+
+from aiokafka import AIOKafkaProducer
+from aiokafka.record.util import calc_crc32c
 from confluent_kafka import TopicPartition
 
 from tests.streams.kafka.posts import post
@@ -22,6 +26,26 @@ def test_compressed_and_transactional_input(service):
 
     assert service.latest("scores").keys() == set(map(str, range(100, 601)))
     assert worker.metric("claimstream_lost_offsets_total") == 0
+
+
+def test_a_header_that_the_client_cannot_decode_does_not_stall_the_partition(service):
+    async def send():
+        async with AIOKafkaProducer(bootstrap_servers=service.address) as producer:
+            batch = producer.create_batch()
+            for id_, name in ((1, "fine"), (2, "????"), (3, "fine")):
+                batch.append(timestamp=None, key=None, value=post(id_), headers=[(name, b"")])
+            data = batch._build()
+            data[data.index(b"????")] = 0xFF
+            data[17:21] = calc_crc32c(bytes(data[21:])).to_bytes(4)
+            await (await producer.send_batch(batch, service.topic("tweets"), partition=0))
+
+    service.create_topics()
+    asyncio.run(send())
+    service.send([post(4)])
+    service.start()
+    service.drain()
+    assert service.latest("scores").keys() == {"1", "4"}
+    assert [dict(message.headers())["offset"] for message in service.messages("rejected")] == [b"1", b"2"]
 
 
 def test_offsets_that_retention_removed_are_reported_and_a_new_topic_is_read_from_its_start(service):

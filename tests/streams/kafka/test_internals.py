@@ -56,8 +56,7 @@ def test_a_newer_lease_fences_an_older_one_and_leaves_no_markers(service, settin
 
 def test_a_batch_with_no_leader_waits_until_its_sender_is_closed(settings, monkeypatch):
     async def strand():
-        sender = Sender(settings, ["scores"])
-        await sender.start()
+        sender = await Sender.open(settings, ["scores"])
         monkeypatch.setattr(sender._producer.client.cluster, "leader_for_partition", lambda _: -1)
         await sender.send("scores", None, [b"stranded"], 0)
         ((batch,),) = sender._producer._message_accumulator._batches.values()
@@ -70,7 +69,8 @@ def test_a_batch_with_no_leader_waits_until_its_sender_is_closed(settings, monke
 
 
 def test_raw_records_have_all_that_the_agents_read(service, settings, monkeypatch):
-    monkeypatch.setattr(PartitionRecords, "_consumer_record", PartitionRecords._consumer_record)  # to undo the change
+    for name in ("_consumer_record", "__next__"):  # so that the change is undone
+        monkeypatch.setattr(PartitionRecords, name, getattr(PartitionRecords, name))
     service.send([{"key": b"k", "value": b"v", "headers": [("theme", b"t")], "timestamp": 1234}])
 
     async def read():

@@ -89,7 +89,7 @@ def test_no_message_stalls_a_partition(service):
         post(4, created_at="Thu Jan 01 00:00:00 +0000 1970"),
         post(5, "", user=None),
         {"value": post(6), "key": rng.randbytes(100_000), "headers": [("theme", b"\xff"), ("theme", None)]},
-        {"value": post(7), "timestamp": 2**62},
+        {"value": post(7), "timestamp": 1},
     ]
     mutants = [bytearray(line) for line in simulated(300)]
     for line in mutants:
@@ -152,6 +152,9 @@ def test_existing_state_takes_a_new_window_and_refuses_another_method_or_partiti
     assert [claim["posts"] for claim in service.latest("claims").values()] == [2]
 
     assert "state cannot be repartitioned" in service.start("--partitions", 3).refusal()
+    service.configure(["by-author-changelog"], {"cleanup.policy": "delete"})
+    assert "would lose state" in service.start().refusal()
+    service.configure(["by-author-changelog"], {"cleanup.policy": "compact"})
     assert "made with method default" in service.start("--method", "paper").refusal()
     service.add_partitions(["by-theme", "by-author", "by-theme-changelog", "by-author-changelog"], 3)
     assert "had 2 partitions and now have 3" in service.start().refusal()
