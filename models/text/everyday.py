@@ -15,21 +15,22 @@ _WORDS = {
     0.005: """
         account actually add ago agree ahead air album amazing angry annoying answer anymore anyway app ask ate awake
         away awesome babe band bar basketball beat beautiful beer believe bet birthday bit black blog blue body book
-        bored boyfriend break breakfast bring bro brother btw business busy buy bye cake car care cat catch cause chance
-        change chicken chill christmas class clean clothes club coffee cold college cook cool couple course crap cry cute
-        cuz dad dance date deal dear definitely different dinner dog door dream dress drink drive drunk dude dumb early
-        easy either else end enjoy enough episode especially everybody everyday exactly excited eye face fact fall fan
-        fast favorite favourite fight finally fine finish food football forever forget forgot free friday front funny
-        gift girlfriend glad gone goodnight gotta guess gym hair half hand hang head hear heard heart hell hello hi hit
-        holiday homework honestly hot house hungry hurt idea idk ima internet jk job join kind kinda kiss lady late later
-        laugh learn leave left line link list listen literally lmfao lose lost lot luck lunch mad maybe meet mind minute
-        mom moment monday money month movie mum music nah name nice okay online order outta pay perfect person picture
-        pizza place plan point post pretty probably problem proud question quite ready reason red remember rest retweet
-        ride room run sad saturday saw season second seem seen send seriously set sex share single sister sit sick sleep
-        smh smile somebody sometimes son song soon sorry sound spend story stuff stupid suck summer sunday super sure
-        swear sweet team text though thru thursday til till tired together told totally town true tuesday turn tv ugh
-        understand wake walk wear wednesday weekend weird white whole wife woke woman wonder word worst write wrong wtf
-        yall yay yesterday youtube facebook instagram ff nowplaying np tbt followback teamfollowback jobs
+        bored boyfriend break breakfast bring bro brother btw business busy buy bye cake car care cat catch cause
+        chance change chicken chill christmas class clean clothes club coffee cold college cook cool couple course
+        crap cry cute cuz dad dance date deal dear definitely different dinner dog door dream dress drink drive drunk
+        dude dumb early easy either else end enjoy enough episode especially everybody everyday exactly excited eye
+        face fact fall fan fast favorite favourite fight finally fine finish food football forever forget forgot free
+        friday front funny gift girlfriend glad gone goodnight gotta guess gym hair half hand hang head hear heard
+        heart hell hello hi hit holiday homework honestly hot house hungry hurt idea idk ima internet jk job join kind
+        kinda kiss lady late later laugh learn leave left line link list listen literally lmfao lose lost lot luck
+        lunch mad maybe meet mind minute mom moment monday money month movie mum music nah name nice okay online order
+        outta pay perfect person picture pizza place plan point post pretty probably problem proud question quite
+        ready reason red remember rest retweet ride room run sad saturday saw season second seem seen send seriously
+        set sex share single sister sit sick sleep smh smile somebody sometimes son song soon sorry sound spend story
+        stuff stupid suck summer sunday super sure swear sweet team text though thru thursday til till tired together
+        told totally town true tuesday turn tv ugh understand wake walk wear wednesday weekend weird white whole wife
+        woke woman wonder word worst write wrong wtf yall yay yesterday youtube facebook instagram ff nowplaying np
+        tbt followback teamfollowback jobs
         amigo amiga ano buenas casa cosa dormir feliz gusta hola hombre manana mejor mundo noche nuevo semana tarde
         trabajo verdad aime annee bonne demain jour merci monde soir temps vie amanha coisa deus noite obrigado queria
         アニメ ゲーム 時間 仕事 自分 好き 明日
