@@ -116,11 +116,10 @@ def estimate_truth(evidence: Evidence, memory: State, weigh: Callable[[Tallies],
     truth = found.belief
     carried[:, columns.RECORDS] += records.departing(truth)
     grounds = _grounds(tallies, testimony, from_records, crowd, rivalry)
+    vouched = _vouched(grounds, tallies, evidence.status)
     return Veracity(
         truth,
-        decide(
-            truth, evidence.verdicts, evidence.status, _vouched(grounds, tallies, evidence.status), testimony.exposure
-        ),
+        decide(truth, evidence.verdicts, evidence.status, vouched, testimony.exposure),
         grounds,
         carried,
         *records.reliability(truth),
