@@ -162,9 +162,10 @@ class _Consumer(driver.Consumer):
         return {self.app.place(tp): recovery.active_offsets[tp] + 1 for tp in unread}
 
     async def _deliver_changelogs(self, fetches: list[Fetch]) -> None:
+        rebalances = self.app.rebalancing_count
         for fetch in fetches:
             for record in fetch.records:
-                if self.app.flowing:
+                if self.app.flowing and self.app.rebalancing_count == rebalances:
                     await self._deliver(fetch.place, record.offset, record.key, record.value)
         while not self.app.table_manager.changelog_queue.empty():
             await asyncio.sleep(0.001)
@@ -216,6 +217,8 @@ class _Tables(TableManager):
         """Partitions are fenced before they are recovered: in a task, as no heartbeat is sent until this returns."""
 
         async def take_over(rebalances: int) -> None:
+            # A record left from an interrupted recovery would make Faust skip all before it in the next one.
+            self.changelog_queue.clear()
             await self.app.member.assign({self.app.place(tp) for tp in assigned})
             await super(_Tables, self).on_rebalance(assigned, revoked, newly_assigned, generation_id)
             self.app.settled = rebalances

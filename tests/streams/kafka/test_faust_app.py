@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -13,6 +14,7 @@ from streams.kafka import faust_app
 from streams.kafka.fetches import Place
 from streams.kafka.settings import KafkaSettings, WorkerSettings
 
+LONG = 5000
 OVERRIDES = {
     faust_app._ConsumerThread: ["_create_worker_consumer", "on_start", "on_partitions_assigned"],
     faust_app._Consumer: ["_new_consumer_thread", "perform_seek", "seek_wait", "verify_event_path", "_drain_messages"],
@@ -66,8 +68,31 @@ class Witness:
             await asyncio.sleep(0.01)
 
 
-async def witness(address, prefix, session_ms):
-    seen = Witness()
+class Interrupted(Witness):
+    """Its first recovery is cut short by a rebalance while Faust still has records queued, and it starts again."""
+
+    async def assign(self, places):
+        await asyncio.sleep(0.05)  # as taking a lease does
+        self.count = 0
+
+    async def hand_over(self):
+        pass
+
+    def known_offset(self, partition):
+        return -1
+
+    def recover(self, partition, offset, key, value):
+        self.count += 1
+        if self.app.rebalancing_count == 1:
+            self.app.rebalance()
+            time.sleep(0.005)
+        elif offset == LONG - 1:
+            print(self.count, flush=True)
+            os._exit(0)
+
+
+async def witness(address, prefix, session_ms, kind):
+    seen = {"Witness": Witness, "Interrupted": Interrupted}[kind]()
     settings = WorkerSettings(session_timeout_ms=int(session_ms))
     seen.app = faust_app.App(KafkaSettings(address, prefix), settings, seen, {"witness": seen}, [seen])
     try:
@@ -77,8 +102,9 @@ async def witness(address, prefix, session_ms):
     os._exit(0)
 
 
-def told(service, session_ms):
-    command = [sys.executable, "-m", "tests.streams.kafka.test_faust_app", service.address, service.prefix, session_ms]
+def told(service, session_ms="6000", kind="Witness"):
+    command = [sys.executable, "-m", "tests.streams.kafka.test_faust_app", service.address, service.prefix]
+    command += [session_ms, kind]
     environment = os.environ | {"BROKER_URL": "not-a-scheme://", "PYTHONPATH": os.pathsep.join(sys.path)}
     done = subprocess.run(command, capture_output=True, timeout=300, env=environment, cwd=service.folder, check=True)
     assert not list(service.folder.iterdir()), "it keeps nothing on disk"
@@ -91,7 +117,13 @@ def test_the_life_of_an_agent_and_its_table(service):
     service.send(["zero", "one", "two"], "by-theme")
     rebalance = [["hand over"], ["assign", ["by-theme-changelog[0]", "by-theme[0]"]]]
     recovery, batch = [["recover", "a", "1"], ["recover", "a", None]], ["handle", ["one", "two"]]
-    assert told(service, "6000") == [*rebalance, *recovery, batch, *rebalance, batch, ["raised", "LookupError"]]
+    assert told(service) == [*rebalance, *recovery, batch, *rebalance, batch, ["raised", "LookupError"]]
+
+
+def test_a_recovery_that_is_started_again_misses_nothing(service):
+    service.create_topics(partitions=1)
+    service.send(({"key": str(n), "value": "1"} for n in range(LONG)), "by-theme-changelog")
+    assert told(service, kind="Interrupted") == LONG
 
 
 def test_a_group_that_refuses_the_worker_is_an_error(service):
