@@ -42,7 +42,7 @@ class Rules(NamedTuple):
     """How alike things must be. With `paper`, likeness is the Jaccard index against a claim's first post."""
 
     paper: bool = False
-    join: float = 0.23
+    join: float = 0.27
     merge: float = 0.35
 
 
@@ -124,7 +124,7 @@ def _likeness(clusters: Clusters, statement: Any, centroid: Any, rules: Rules) -
         return float(shared / (statement["size"] + centroid["size"] - shared))
     if shared < min(2, max(statement["size"], centroid["size"])):
         return 0.0
-    dot, square = 0.0, 1e-9
+    dot, square, linked = 0.0, 1e-9, False
     ours = theirs = agreed = 0.0  # squared weight of the names that only one has, and of those that both have
     for i in range(statement["size"]):
         if statement["marks"][i] & NAME and is_central(statement, i):
@@ -135,11 +135,12 @@ def _likeness(clusters: Clusters, statement: Any, centroid: Any, rules: Rules) -
         i = place_of(statement, centroid["term"][k])
         if i >= 0:
             dot += weight * clusters.weights[i]
+            linked |= centroid["marks"][k] & LINK != 0
             if (centroid["marks"][k] | statement["marks"][i]) & (NAME | LINK):
                 agreed += weight * clusters.weights[i]
         elif centroid["marks"][k] & NAME and is_central(centroid, k):
             theirs += weight * weight
-    if shared == 2:
+    if shared == 2 and not linked:
         dot /= 2
     clash = min(ours, theirs / square)
     return float(dot / np.sqrt(square) * (1 - clash / (clash + agreed / np.sqrt(square) + _NAME_TOLERANCE)))
