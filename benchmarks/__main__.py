@@ -1,0 +1,116 @@
+"""Measure claimstream, each figure beside its yardstick. It needs the extras `dev` and `benchmark`, and an idle machine.
+
+python -m benchmarks --real tweets/*.jsonl.gz     every part: about 15 minutes and 8 GB of disk
+python -m benchmarks run hard --posts 100000      some parts, on a smaller simulated stream
+"""
+
+import argparse
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+
+from benchmarks import clustering, credibility, desk, files, refresh, through_kafka
+from benchmarks.inputs import HARD, Inputs
+from benchmarks.timing import command
+from streams.broker.node import KafkaNode
+
+Figures = Iterator[tuple[str, Mapping[str, float]]]
+PARTS = ("start_up", "run", "hard", "memory", "clustering", "credibility", "refresh", "commands", "desk")
+KAFKA_PARTS = ("worker", "latency", "scaling", "recovery")
+
+
+class Parts:
+    def __init__(self, inputs: Inputs, posts: int, stack: ExitStack) -> None:
+        self._inputs, self._posts, self._stack = inputs, posts, stack
+
+    @cached_property
+    def _broker(self) -> str:
+        folder = Path(self._stack.enter_context(tempfile.TemporaryDirectory()))
+        return self._stack.enter_context(KafkaNode(0, folder)).address
+
+    def _each_stream(self, measure: Callable[[Path], Mapping[str, float]]) -> Figures:
+        if real := self._inputs.real():
+            yield "real", measure(real)
+        yield "simulated", measure(self._inputs.simulated(self._posts))
+
+    def start_up(self) -> Figures:
+        yield "", files.start_up(self._inputs.simulated(2000))
+
+    def run(self) -> Figures:
+        yield from self._each_stream(files.run_against_json)
+
+    def hard(self) -> Figures:
+        for name in HARD:
+            yield name, files.run_against_json(self._inputs.hard(name, self._posts // 5))
+
+    def memory(self) -> Figures:
+        for days in (2, 10):
+            cost = files.run(self._inputs.simulated(self._posts // 10 * days, f"{days}d"))
+            yield f"{days} windows", {"peak_mb": cost.peak_mb}
+
+    def clustering(self) -> Figures:
+        yield from self._each_stream(clustering.against_river)
+        yield "growth", clustering.as_the_window_grows(self._inputs.simulated(self._posts))
+
+    def credibility(self) -> Figures:
+        yield from self._each_stream(credibility.against_libraries)
+
+    def refresh(self) -> Figures:
+        yield "", refresh.warm_against_cold()
+
+    def commands(self) -> Figures:
+        for posts in (2000, self._posts // 5):
+            path = self._inputs.simulated(posts)
+            figures = files.other_commands(path)
+            yield (
+                f"{posts} posts",
+                figures | {"produce_seconds": command("produce", path, "--broker", self._broker).wall_seconds},
+            )
+
+    def desk(self) -> Figures:
+        for claims in (1000, self._posts // 2):
+            yield f"{claims} claims", desk.api_latencies(claims)
+
+    def worker(self) -> Figures:
+        yield from self._each_stream(lambda path: through_kafka.cost(self._broker, path))
+
+    def latency(self) -> Figures:
+        for rate in (5000, 5):
+            yield "", through_kafka.latency(self._broker, self._inputs.simulated(self._posts), rate)
+
+    def scaling(self) -> Figures:
+        yield from through_kafka.scaling(self._broker, self._inputs.simulated(self._posts // 2)).items()
+
+    def recovery(self) -> Figures:
+        yield "", through_kafka.recovery(self._broker, self._inputs.simulated(self._posts))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        "python -m benchmarks", description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS + KAFKA_PARTS))
+    parser.add_argument("--real", nargs="+", type=Path, default=[], metavar="FILE", help="real v1.1 tweets, one a line")
+    parser.add_argument("--posts", type=int, default=1_000_000, help="the size of the simulated stream")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the generated inputs here, for the next run")
+    args = parser.parse_args()
+    if unknown := set(args.parts).difference(PARTS, KAFKA_PARTS):
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    with ExitStack() as stack:
+        folder = args.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        folder.mkdir(parents=True, exist_ok=True)
+        parts = Parts(Inputs(folder, args.real), args.posts, stack)
+        files.run(Inputs(folder, []).simulated(2000))  # compiles the kernels, if they are not cached
+        for part in args.parts or PARTS + KAFKA_PARTS:
+            for case, figures in getattr(parts, part)():
+                shown = ", ".join(
+                    f"{name} {value:.{0 if value >= 100 else 2}f}" if value >= 0.01 else f"{name} {value:.1g}"
+                    for name, value in figures.items()
+                )
+                print(f"{part} {case}: {shown}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
