@@ -125,6 +125,7 @@ def latency(broker: str, path: Path, rate: float = 5000, seconds: float = 30) ->
             for line in lines[len(sent_ms) : int((time.monotonic() - began) * rate)]:
                 sent_ms.append(time.time() * 1000)
                 producer.produce(service.topic("tweets"), line)
+            producer.poll(0)
             time.sleep(0.005)
         producer.flush()
         service.drain()
@@ -164,7 +165,7 @@ def recovery(broker: str, path: Path) -> dict[str, float]:
     """
     with _service(broker) as service:
         worker, figures = service.start().wait_until_ready(), {}
-        service.send(_lines(path))
+        service.send_at_once(_lines(path))
         service.drain(pause_s=0.5)
         for name in ("kill", "finish"):
             getattr(worker, name)()

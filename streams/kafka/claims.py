@@ -22,7 +22,8 @@ from streams.kafka.sender import Packed, Sender
 # A refresh costs what the window holds, however little is new. So a theme rests for several times as long as its last
 # one took, but no longer than keeps its claims this fresh, unless it is working through a backlog.
 _LEAST_REST_S, _RESTS_A_REFRESH, _FRESH_S = 1.0, 10, 8.0
-_RECORDS_A_SEND = 2048
+_RECORDS_A_SEND = 1024
+_LAST_CALL_S = 12
 
 
 @dataclass
@@ -61,15 +62,21 @@ class ThemePartition(OwnedPartition):
         self._to_republish: set[str] = set()
         self._rhythms: dict[str, _Rhythm] = {}
         self._refreshing = asyncio.Lock()
+        self._give_up_at = np.inf
 
     def _start(self, epoch: int, state: State | None, clean: bool) -> None:
         self.stage = ClaimsStage(self.workshop.live.settings, epoch)
         if state is not None:
             self.stage.restore(state)
-            if not clean:  # the topics may hold revisions that the checkpoint does not know of
-                self.stage.republish()
-                self._to_republish = set(self.stage.stale())
+            if not clean:
+                self._republish()
         self.sizes, self._stale = self.stage.sizes(), self.stage.stale()
+
+    def _republish(self) -> None:
+        """The topics may hold revisions that the state does not know of."""
+        self.stage.republish()
+        self._stale = self.stage.stale()
+        self._to_republish = set(self._stale)
 
     @property
     def clean(self) -> bool:
@@ -131,6 +138,8 @@ class ThemePartition(OwnedPartition):
     async def refresh(self, theme: str) -> None:
         """Estimate a theme and publish what changed. Posts keep coming in meanwhile."""
         async with self._refreshing:
+            if time.monotonic() > self._give_up_at:
+                return
             rhythm = self._rhythm(theme)
             sent_ms, rhythm.oldest_sent_ms, rhythm.urgent, rhythm.began = (
                 rhythm.oldest_sent_ms,
@@ -142,15 +151,28 @@ class ThemePartition(OwnedPartition):
                 refresh = await self.on_thread(self.stage.begin_refresh, theme)
                 await asyncio.to_thread(refresh.run)
                 _count_estimate(refresh, time.monotonic() - rhythm.began)
-                sends = self._sends(refresh)
-                while packed := await asyncio.to_thread(next, sends, None):
-                    await self.publish(packed)
-                await self.on_thread(self._finish, refresh)
-            self._to_republish.discard(theme)
+                if await self._publish_refresh(refresh):
+                    await self.on_thread(self._finish, refresh)
+                else:
+                    await self.on_thread(self._republish)
             rhythm.took_s = time.monotonic() - rhythm.began
             self.changed_at = self.changed_at or rhythm.began
             if sent_ms:
                 metrics.observe_latency(np.array([sent_ms]), "claim")
+
+    async def _publish_refresh(self, refresh: Refresh) -> bool:
+        """Returns False if a handover cut it short.
+
+        Building records holds the GIL. So while posts are live, it pauses after each part for as long as that took.
+        """
+        sends, began = self._sends(refresh), time.monotonic()
+        while packed := await asyncio.to_thread(next, sends, None):
+            if began > self._give_up_at:
+                return False
+            live = not self.lagging and self._give_up_at == np.inf
+            await asyncio.gather(self.publish(packed), asyncio.sleep(time.monotonic() - began if live else 0))
+            began = time.monotonic()
+        return True
 
     def _sends(self, refresh: Refresh) -> Iterator[list[Packed]]:
         alerts = ((alert.alert_id, alert) for alert in refresh.alerts)
@@ -161,9 +183,25 @@ class ThemePartition(OwnedPartition):
 
     def _finish(self, refresh: Refresh) -> None:
         self.stage.finish_refresh(refresh)
+        self._to_republish.discard(refresh.theme)
         self.sizes, self._stale = self.stage.sizes(), self.stage.stale()
 
+    def hurry(self) -> None:
+        """A handover is coming, and publishing must leave time for its checkpoint."""
+        self._give_up_at = min(self._give_up_at, time.monotonic() + _LAST_CALL_S)
+
+    async def refresh_all(self) -> None:
+        async with self._refreshing:  # one that is under way may leave nothing stale
+            pass
+        for theme in self.stale():
+            await self.refresh(theme)
+
+    async def resume(self, sender: Sender) -> None:
+        self._give_up_at = np.inf
+        await super().resume(sender)
+
     async def hand_over(self) -> None:
+        self.hurry()
         async with self._turn, self._refreshing:
             pass
         await super().hand_over()

@@ -63,7 +63,9 @@ class Worker:
             if draining.done():
                 draining.result()
             elif not self._failure.done():
-                raise InputError("stopped without a checkpoint, as Kafka did not answer: the next worker will replay")
+                raise InputError(
+                    "stopped without a checkpoint, as Kafka was too slow to answer: the next worker will replay"
+                )
         with suppress(TimeoutError):
             await asyncio.wait_for(self._app.leave(), 2)
         if self._failure.done():
@@ -132,10 +134,12 @@ class Worker:
 
     async def _drain(self) -> None:
         """Finish what is in hand and publish its claims. What has not been read yet waits in Kafka."""
+        for partition in self._claims.partitions.values():
+            partition.hurry()
         await self._app.stop_feeding()
-        for partition in list(self._claims.partitions.values()) if self._assigned is not None else ():
-            for theme in partition.stale():
-                await self._claims.attempt(partition, partition.refresh(theme))
+        for partition in list(self._claims.partitions.values()):
+            if self._claims.working:
+                await self._claims.attempt(partition, partition.refresh_all())
         await self._app.hand_over()
 
     def _partitions(self) -> list[OwnedPartition]:

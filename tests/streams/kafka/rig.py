@@ -12,7 +12,7 @@ import uuid
 from contextlib import closing, suppress
 from functools import cached_property, partial
 
-from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
+from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource, NewPartitions
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -200,18 +200,22 @@ class Service:
             worker.wait_until_ready().finish()
 
     def messages(self, topic):
-        """All that a topic holds, in order within each partition, through a consumer with default settings."""
+        """All that a topic holds, in order within each partition, as any consumer would see it."""
         left = {number: end for number, (first, end) in self.extents(topic).items() if end > first}
-        with closing(Consumer(self._client | {"group.id": "reader", "fetch.queue.backoff.ms": 10})) as consumer:
+        with closing(
+            Consumer(self._client | {"group.id": "reader", "fetch.queue.backoff.ms": 10, "enable.partition.eof": True})
+        ) as consumer:
             consumer.assign([TopicPartition(self.topic(topic), number, -2) for number in left])
             deadline = time.monotonic() + PATIENCE_S
             while left:
                 assert time.monotonic() < deadline, f"could not read {topic} to its end"
                 for message in consumer.consume(2000, 0.02):
-                    assert not message.error()
-                    yield message
-                    if message.offset() + 1 == left.get(message.partition()):
-                        del left[message.partition()]
+                    if error := message.error():
+                        assert error.code() == KafkaError._PARTITION_EOF  # compaction may have taken the last record
+                    else:
+                        yield message
+                    if error or message.offset() + 1 == left.get(message.partition()):
+                        left.pop(message.partition(), None)
 
     def latest(self, topic):
         """The last record under each key; None for a tombstone."""

@@ -62,7 +62,7 @@ def test_compacted_input_and_a_compacted_changelog(node, tmp_path):
 
         def has_gaps(topic):
             service.send({"key": "kept" if n else str(id_), "value": post(id_)} for n, id_ in zip(range(3), ids))  # noqa: B905
-            return sum(1 for _ in service.messages(topic)) < service.extents(topic)[0][1] / 2
+            return sum(1 for _ in service.messages(topic)) < service.extents(topic)[0][1] - 10
 
         wait_for(lambda: has_gaps("tweets"), "the input's compaction", 0.2)
         worker = service.start("--checkpoint-interval", "100ms").wait_until_ready()
