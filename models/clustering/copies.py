@@ -31,24 +31,28 @@ def fingerprint(tokens: Tokens, text: int) -> Any:
 
 
 @leaf
-def is_pasted(shingles: Array, tokens: Tokens, text: int, claim_key: Any, source_key: Any) -> bool:
-    """Whether other sources have already used most of the text's runs of words on this claim. Records them too.
+def _used_by_another(shingles: Array, key: Any, source_key: Any) -> Any:
+    """`shingles` is a cache: each entry holds 16 bits of a shingle and 16 of its first source, and the newest wins."""
+    place, check = np.uint32(key) & (SHINGLES - 1), np.uint32(key >> np.uint64(48)) | 1
+    if shingles[place] >> 16 != check:
+        shingles[place] = check << 16 | np.uint32(source_key) & 0xFFFF
+    return shingles[place] & 0xFFFF != np.uint32(source_key) & 0xFFFF
 
-    `shingles` is a cache: each entry holds 16 bits of a shingle and 16 of its first source, and the newest wins.
+
+@leaf
+def is_pasted(shingles: Array, tokens: Tokens, text: int, side: Any, source_key: Any) -> bool:
+    """Whether other sources have used the text's words, or most of its runs of words. Records them too.
+
+    `side` is a key for one stance on one claim, so that a denial may restate what it denies.
     """
     a = b = c = np.uint64(0)
-    words = copied = 0
-    writer = np.uint32(source_key) & 0xFFFF
+    whole, words, copied = np.uint64(side), 0, 0
     for t in range(tokens.offsets[text], tokens.offsets[text + 1]):
         if _spoken(tokens.kind[t]) and tokens.kind[t] != Kind.HASHTAG:
             word = tokens.word[t]
-            words += 1
+            whole, words = absorb(whole, word), words + 1
             if words >= _RUN:
-                key = combine(absorb(absorb(absorb(claim_key, a), b), c), word)
-                place, check = np.uint32(key) & (SHINGLES - 1), np.uint32(key >> np.uint64(48)) | 1
-                if shingles[place] >> 16 != check:
-                    shingles[place] = check << 16 | writer
-                elif shingles[place] & 0xFFFF != writer:
-                    copied += 1
+                copied += _used_by_another(shingles, combine(absorb(absorb(absorb(side, a), b), c), word), source_key)
             a, b, c = b, c, word
-    return copied >= max(2.0, _COPIED_SHARE * (words - _RUN + 1))
+    verbatim = _used_by_another(shingles, scramble(whole), source_key)
+    return bool(verbatim) or copied >= max(2.0, _COPIED_SHARE * (words - _RUN + 1))

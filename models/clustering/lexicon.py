@@ -9,7 +9,7 @@ from models.compiled import Array
 from models.keys import KeyTable
 from models.text.tokens import tokenise
 
-SKIP, NEGATES_NEXT, NEGATES_LAST, NUMERAL, SYNONYM, ANTONYM, TOLL, SHIELD, PLACE, SUPPLY = range(10)
+SKIP, NEGATES_NEXT, NEGATES_LAST, NUMERAL, SYNONYM, ANTONYM, TOLL, SHIELD, PLACE, SUPPLY, RESTORED, COMPASS = range(12)
 """A TOLL is a synonym that a nearby number is taken to count. A SHIELD is skipped, and uses up a negation."""
 
 _GRAMMAR = """
@@ -39,7 +39,9 @@ confirm confirms confirmed unconfirmed verified unverified true untrue false fak
 debunked sure clear known cierto verdad falso falsa bulo rumores confirma confirmado vrai faux rumeur
 """
 _SUPPLIES = "power electricity water gas heat heating fuel food signal internet service access luz agua"
-"""Never opposed: "no power" and "power cut" agree."""
+"""Taken to be lacking unless restored, so that "no power" and "power cut" agree."""
+_RESTORED = "back restored restores returned restablecida restablecido"
+_COMPASS = "north south east west northbound southbound eastbound westbound norte sur oeste"
 _PLACES = """
 street st road rd avenue ave lane drive way terrace boulevard highway bridge tunnel square park river dam hospital
 school university college station airport church hotel mall centre center county city town village district calle
@@ -54,9 +56,20 @@ _TRAILING_NEGATIONS = "ない せん"
 _NUMERALS = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
     " eighteen nineteen twenty",
-    "1 dos tres cuatro cinco seis siete ocho nueve diez 11 doce trece catorce quince",
+    "1 dos tres cuatro cinco seis siete ocho nueve diez 11 doce trece catorce quince dieciseis diecisiete dieciocho"
+    " diecinueve veinte",
     "1 deux trois quatre cinq 6 7 huit 9 dix onze douze",
+    "واحد اثنان ثلاثة أربعة خمسة ستة سبعة ثمانية تسعة عشرة",
 )
+_TENS = (
+    "10 20 thirty forty fifty sixty seventy eighty ninety hundred",
+    "10 20 treinta cuarenta cincuenta sesenta setenta ochenta noventa cien",
+    "十 عشرون ثلاثون أربعون خمسون ستون سبعون ثمانون تسعون مائة",
+)
+_AMOUNTS = """
+dozen dozens hundreds thousand thousands million millions billion docena docenas decenas cientos mil miles millon
+millones عشر عشرات مئات ألف آلاف مليون
+"""
 _TOLLS = (
     "dead death deaths die dies died dying kill kills killed killing fatalities fatality fatally slain toll",
     "injured injury injuries injures wounded wounds hurt",
@@ -75,7 +88,7 @@ _SYNONYMS = (
     "arrested arrest arrests detained apprehended custody captured",
     "named name names identified identifies identify identity",
     "closed close closes closing closure closures shut shuts",
-    "cancelled canceled cancels cancel postponed postpones",
+    "cancelled canceled cancels cancel postponed postpones lifted lifts suspended suspends halted rescinded",
     "freed released rescued release releases",
     "plane aircraft airplane airliner jet",
     "child children kid kids",
@@ -86,7 +99,18 @@ _SYNONYMS = (
     "find finds found",
     "store shop supermarket grocery",
 )
-_ANTONYMS = {"closed": "reopened reopens open", "dead": "alive", "cerrado": "abierto abierta"}
+_ANTONYMS = {
+    "closed": "reopened reopens open",
+    "dead": "alive",
+    "injured": "unhurt uninjured unharmed",
+    "safe": "unsafe",
+    "cancelled": "issued resumed resumes reinstated",
+    "arrested": "loose escaped",
+    "freed": "trapped",
+    "passable": "impassable blocked",
+    "cerrado": "abierto abierta",
+    "muertos": "vivo viva vivos",
+}
 
 
 class Lexicon(NamedTuple):
@@ -102,8 +126,17 @@ def lexicon() -> Lexicon:
         (_NEGATIONS, NEGATES_NEXT, "-"),
         (_TRAILING_NEGATIONS, NEGATES_LAST, "-"),
     ]
-    groups += [(_SHIELDS, SHIELD, "-"), *((word, PLACE, word) for word in _PLACES.split())]
-    groups += [(word, SUPPLY, word) for word in _SUPPLIES.split()]
+    groups += [(_SHIELDS, SHIELD, "-")]
+    for row, sense in (
+        (_PLACES, PLACE),
+        (_SUPPLIES, SUPPLY),
+        (_RESTORED, RESTORED),
+        (_COMPASS, COMPASS),
+        (_AMOUNTS, NUMERAL),
+    ):
+        groups += [(word, sense, word) for word in row.split()]
+    groups += [(word, NUMERAL, f"{n}0") for row in _TENS for n, word in enumerate(row.split(), 1)]
+    groups += [(f"{n}k", NUMERAL, f"{n}000") for n in range(1, 1000)]
     groups += [(word, NUMERAL, str(n)) for row in _NUMERALS for n, word in enumerate(row.split(), 1)]
     groups += [(row, TOLL, row.split()[0]) for row in _TOLLS]
     groups += [(row, SYNONYM, row.split()[0]) for row in _SYNONYMS]

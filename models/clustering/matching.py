@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from models.batch import UNDATED
 from models.clustering.index import Index, post_claim, rarity, vote
 from models.clustering.statements import (
     HASHTAG,
@@ -85,10 +86,16 @@ def survivor(heads: Array, claim: int) -> int:
 
 
 @leaf
-def _is_open(head: Any, moment: Moment) -> Any:
+def earlier(a_ms: int, b_ms: int) -> int:
+    """The earlier of two times, either of which may be `UNDATED`."""
+    return max(a_ms, b_ms) if UNDATED in (a_ms, b_ms) else min(a_ms, b_ms)
+
+
+@leaf
+def is_open(head: Any, moment: Moment) -> Any:
     return (
         head["merged_into"] < 0
-        and head["last_ms"] >= moment.earliest_ms
+        and (head["last_ms"] >= moment.earliest_ms or head["last_ms"] == UNDATED)
         and head["first_ms"] <= moment.latest_ms
         and head["last_serial"] >= moment.earliest_serial
     )
@@ -157,7 +164,7 @@ def _shortlist(clusters: Clusters, statement: Any, moment: Moment) -> int:
         ballot = index.ballots[index.voted[v]]
         claim, got = ballot["entry"] - 1, ballot["votes"]
         ballot["entry"] = 0
-        if (listed < CANDIDATES or got > votes[listed - 1]) and _is_open(clusters.heads[claim], moment):
+        if (listed < CANDIDATES or got > votes[listed - 1]) and is_open(clusters.heads[claim], moment):
             listed = min(listed + 1, CANDIDATES)
             k = listed - 1
             while k and votes[k - 1] < got:
@@ -218,7 +225,7 @@ def merge_if_converged(clusters: Clusters, one: int, other: int, rules: Rules) -
     keep, drop = (one, other) if (heads[one]["posts"], other) > (heads[other]["posts"], one) else (other, one)
     kept, dropped = heads[keep], heads[drop]
     join(clusters, keep, clusters.centroids[drop])
-    kept["first_ms"] = min(kept["first_ms"], dropped["first_ms"])
+    kept["first_ms"] = earlier(kept["first_ms"], dropped["first_ms"])
     kept["last_ms"] = max(kept["last_ms"], dropped["last_ms"])
     kept["last_serial"] = max(kept["last_serial"], dropped["last_serial"])
     kept["posts"] += dropped["posts"]

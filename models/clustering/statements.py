@@ -9,9 +9,12 @@ import numpy as np
 
 from models.clustering.lexicon import (
     ANTONYM,
+    COMPASS,
     NEGATES_LAST,
     NEGATES_NEXT,
     NUMERAL,
+    PLACE,
+    RESTORED,
     SHIELD,
     SKIP,
     SUPPLY,
@@ -19,14 +22,14 @@ from models.clustering.lexicon import (
     Lexicon,
 )
 from models.compiled import leaf
-from models.keys import find
+from models.keys import combine, find
 from models.text.tokens import Kind, Tokens
 
 TERMS = 28
 QUANTITIES = 4
 AFFIRMED, NEGATED, HASHTAG, LINK, NAME = 1, 2, 4, 8, 16
 POLARITY = AFFIRMED | NEGATED
-_TOLL_REACH = 4  # tokens between a number and the toll that it gives
+_REACH = 4  # tokens between words that belong together, such as a number and the toll that it gives
 
 STATEMENT = np.dtype(
     [
@@ -73,6 +76,13 @@ def _add_term(statement: Any, term: Any, marks: int) -> None:
 
 
 @leaf
+def _mark(statement: Any, term: Any, added: int, removed: int) -> None:
+    k = place_of(statement, term)
+    if k >= 0:
+        statement["marks"][k] = statement["marks"][k] & ~removed | added
+
+
+@leaf
 def _is_sentence_case(tokens: Tokens, text: int) -> bool:
     """In a headline or a shout, capitals do not mark names."""
     for t in range(tokens.offsets[text], tokens.offsets[text + 1]):
@@ -92,6 +102,12 @@ def _is_name(tokens: Tokens, text: int, t: int) -> bool:
 
 
 @leaf
+def _follows_closely(tokens: Tokens, earlier: int, t: int) -> bool:
+    """Whether one space or hyphen is all that parts two tokens."""
+    return earlier >= 0 and tokens.start[t] - tokens.start[earlier] - tokens.length[earlier] <= 1
+
+
+@leaf
 def affirm(statement: Any) -> None:
     """Drop the negations: in a debunk they belong to the denial, not to the claim that is denied."""
     for k in range(statement["size"]):
@@ -105,10 +121,11 @@ def read_statement(tokens: Tokens, text: int, lexicon: Lexicon, statement: Any) 
     statement["signature"], statement["texts"], statement["size"], statement["quantities"] = 0, 1.0, 0, 0
     negating, cased = False, _is_sentence_case(tokens, text)
     previous = toll = np.uint32(0)  # the last term and the last unclaimed toll of this clause
+    digits_at = supply_at = supply = -100
     previous_at = toll_at = number_at = -100  # `number_at` is the last number, while it may still get its unit
     for t in range(tokens.offsets[text], tokens.offsets[text + 1]):
         kind, term, sense = tokens.kind[t], np.uint32(tokens.stem[t]), -1
-        if kind == Kind.WORD or kind == Kind.KANA:
+        if kind == Kind.WORD or kind == Kind.KANA or kind == Kind.NUMBER:
             row = find(lexicon.slots, tokens.word[t])
             if row >= 0:
                 sense, term = lexicon.sense[row], np.uint32(lexicon.stem[row])
@@ -124,20 +141,30 @@ def read_statement(tokens: Tokens, text: int, lexicon: Lexicon, statement: Any) 
         elif kind == Kind.NUMBER or sense == NUMERAL:
             _add_term(statement, term, 0)
             q = statement["quantities"]
-            number_at = t if q < QUANTITIES and not negating else -100
+            if sense == NUMERAL and _follows_closely(tokens, digits_at, t):  # "two hundred", "twenty-five"
+                statement["number"][q - 1] = combine(statement["number"][q - 1], term)
+                number_at = digits_at = t
+                continue
+            number_at = digits_at = t if q < QUANTITIES and not negating else -100
             if number_at == t:
                 statement["number"][q] = term
                 statement["before"][q] = previous if t - previous_at <= 2 else 0
-                statement["after"][q] = toll if t - toll_at <= _TOLL_REACH else 0
+                statement["after"][q] = toll if t - toll_at <= _REACH else 0
                 statement["quantities"] += 1
         elif sense != SKIP and kind != Kind.KANA and kind != Kind.MENTION and kind != Kind.EMOJI:
             if kind == Kind.WORD and tokens.length[t] == 1:
                 continue
-            name = cased and sense < 0 and _is_name(tokens, text, t)
-            polarity = 0 if sense == SUPPLY else NEGATED if negating != (sense == ANTONYM) else AFFIRMED
+            name = sense == COMPASS or (cased and sense < 0 and _is_name(tokens, text, t))
+            polarity = NEGATED if sense != SUPPLY and negating != (sense == ANTONYM) else AFFIRMED
+            if sense == PLACE and previous_at == t - 1 and tokens.capitals[t] and tokens.capitals[t - 1]:
+                _mark(statement, previous, NAME, 0)  # "Alder Road" is a name even in a headline
+            elif sense == SUPPLY:
+                supply, supply_at = term, t
+            elif sense == RESTORED and t - supply_at <= _REACH and not negating:
+                _mark(statement, supply, NEGATED, AFFIRMED)
             _add_term(statement, term, polarity | HASHTAG * (kind == Kind.HASHTAG) | NAME * name)
             last = statement["quantities"] - 1
-            if sense == TOLL and t - number_at <= _TOLL_REACH:
+            if sense == TOLL and t - number_at <= _REACH:
                 statement["after"][last], number_at = term, -100
             elif sense == TOLL:
                 toll, toll_at = term, t

@@ -14,6 +14,7 @@ _TABLE = np.zeros(0x110000, np.uint32)  # folded character << CLASS_BITS | class
 _FILLING = threading.Lock()
 _FOLDS = {"’": "'", "‘": "'", "`": "'", "´": "'", "“": '"', "”": '"', "«": '"', "»": '"', "「": '"', "」": '"'}
 _FOLDS |= {"؟": "?", "。": ".", "、": ",", "،": ",", "–": "-", "—": "-", "…": ".", "ى": "ي", "ة": "ه"}
+_KANJI_NUMERALS = dict(zip("〇一二三四五六七八九十百千万", "0123456789十百千万", strict=True))
 _UNSPACED = ("CJK", "IDEOGRAPHIC", "THAI", "LAO", "KHMER", "MYANMAR")
 
 
@@ -28,6 +29,8 @@ def _entry(code: int) -> int:
     category, name = unicodedata.category(folded), unicodedata.name(folded, "")
     if category == "Nd":
         kind, folded = DIGIT, str(unicodedata.digit(folded))
+    elif folded in _KANJI_NUMERALS:
+        kind, folded = DIGIT, _KANJI_NUMERALS[folded]
     elif category[0] in "LM" and name.startswith(_UNSPACED):
         kind = IDEOGRAPH
     elif category[0] == "L" and name.startswith(("KATAKANA", "HIRAGANA")):

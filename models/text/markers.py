@@ -66,6 +66,9 @@ PHRASES = {
         is/are/was/were false, is/are/was/were completely/totally/absolutely/all/simply false/fake, denies, deny that,
         denied that, denied reports/rumors/rumours, police/officials deny, refutes, niega que, niegan que, nega que,
         nie que, il dement, la police dement, old photo/picture/video from, ist falsch, falschmeldung, bufala,
+        false/fake/falso/faux :, false/fake/falso/faux -, - false/falso/faux, no evidence/indication that/of,
+        ignore/disregard rumors/rumours/reports/claims, ignore/disregard the rumors/rumours/reports/claims,
+        dont believe rumors/rumours/reports, do not believe rumors/rumours/reports,
         this/that/it never happened, this/that/it didnt happen, this/that/it did not happen,
         غير صحيح/صحيحة, ليس صحيحا, لا صحة, خبر/أخبار كاذب/كاذبة, مفبرك, مفبركة, إشاعة, شائعة, ينفي, تنفي, نفت,
         عار عن الصحة,
@@ -127,6 +130,7 @@ PHRASES = {
         whats your/the source, what is your/the source, can anyone/someone/you confirm/verify, are you sure,
         how do you know, has this been, citation needed, source ?, sources ?, proof ?, link ?, please confirm/verify,
         alguien confirma/sabe, fuente ?, fonte ?, alguem confirma/sabe, quelle source, not confirmed, no confirmation,
+        cannot/cant confirm/verify that/reports, unable to confirm/verify that/reports,
         هل هذا صحيح, ما المصدر,
         本当ですか, ソースは, 本当なの, 事実ですか
     """,
@@ -136,7 +140,7 @@ PHRASES = {
         reports of/that, hearing, i think/heard, not yet confirmed, could be/have, sounds/looks like, al parecer,
         supuestamente, presunto, posible, sin confirmar, podria, habria, aurait, auraient, serait, seraient,
         peut - etre, presume, supostamente, suposto, talvez, teria, told me, tells me, rumor has it, rumour has it,
-        im hearing, word is,
+        im hearing, word is, could,
         ربما, أنباء, يقال, غير مؤكد/مؤكدة,
         らしい, かもしれ, 未確認, 可能性, 模様
     """,

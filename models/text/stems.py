@@ -11,7 +11,8 @@ _A, _D, _E, _G, _I, _N, _O, _S, _U, _Y = map(ord, "adeginosuy")
 _ALEF, _LAM = map(ord, "ال")
 _ARABIC_PROCLITICS = tuple(map(ord, "وبفكل"))
 _ARABIC_ENDINGS = tuple(ord(a) << 16 | ord(b) for a, b in ("ات", "ون", "ين", "ان", "ها", "يه"))
-_ARABIC_LAST = tuple(map(ord, "هيا"))
+_ARABIC_LAST = tuple(map(ord, "هيات"))
+_ARABIC_PERSONS = tuple(map(ord, "يت"))
 
 
 @leaf
@@ -36,6 +37,8 @@ def _arabic_span(letters: Array, end: int) -> tuple[int, int]:
         start = 3
     elif end > 3 and letters[0] in (_ALEF, _LAM) and letters[1] == _LAM:
         start = 2
+    elif end > 3 and letters[0] in _ARABIC_PERSONS:  # a negated past takes the present form: سقط, لم يسقط
+        start = 1
     if end - start > 4 and (letters[end - 2] << 16 | letters[end - 1]) in _ARABIC_ENDINGS:
         end -= 2
     elif end - start > 3 and letters[end - 1] in _ARABIC_LAST:

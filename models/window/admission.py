@@ -12,7 +12,18 @@ from models.batch import UNDATED
 from models.clustering.copies import fingerprint, is_pasted
 from models.clustering.index import count_terms, post_claim
 from models.clustering.lexicon import Lexicon
-from models.clustering.matching import Clusters, Moment, Rules, best_claims, found, join, merge_if_converged, survivor
+from models.clustering.matching import (
+    Clusters,
+    Moment,
+    Rules,
+    best_claims,
+    earlier,
+    found,
+    is_open,
+    join,
+    merge_if_converged,
+    survivor,
+)
 from models.clustering.statements import affirm, contradicts, numbers_differ, read_statement, shared_terms
 from models.compiled import Array, leaf
 from models.evidence import Role
@@ -53,7 +64,7 @@ _ASSERTS, _REPEATS, _DENIES, _COMMENTS = (
 
 class Arrivals(NamedTuple):
     posts: Array  # ARRIVAL
-    replaces: Array  # keys of the earlier versions of edits
+    replaces: Array  # keys of the earlier versions of edits; `admit` clears those that were not in the window
     tokens: Tokens
     post_origins: Array  # out, for each new row: the arrival that made it; ~arrival if it is that one's original
     source_origins: Array  # out, likewise
@@ -76,7 +87,7 @@ class Tables(NamedTuple):
 def _row_of(window: Tables, slots: Array, key: Any, earliest_ms: int) -> int:
     """The row under `key` if it is still in the window, or -1."""
     counts, row = window.counts[0], int(find(slots, key))
-    if row < 0 or window.posts[row]["time_ms"] < earliest_ms:
+    if row < 0 or UNDATED < window.posts[row]["time_ms"] < earliest_ms:
         return -1
     return row if window.posts[row]["serial"] >= counts["serial"] - counts["window_posts"] else -1
 
@@ -105,14 +116,20 @@ def _recount(heads: Array, claim: int, change: int) -> None:
 
 
 @leaf
-def _withdraw(window: Tables, heads: Array, key: Any, why: int, time_ms: int, earliest_ms: int) -> None:
-    """Take back a deleted or replaced post, and remember its id for a window."""
+def _withdraw(window: Tables, heads: Array, key: Any, why: int, time_ms: int, earliest_ms: int) -> bool:
+    """Take back a deleted or replaced post, and remember its id for a window. Returns whether it was counted."""
     row, in_window = find(window.post_rows, key), _row_of(window, window.post_rows, key, earliest_ms) >= 0
-    if row >= 0:
-        post = window.posts[row]
-        _recount(heads, post["claim"], -1 if in_window and not post["flags"] & (VOID | UNSEEN) else 0)
-        post["flags"] |= why
-    _new_row(window, key, time_ms, why)
+    notice = window.posts[_new_row(window, key, time_ms, why)]
+    if row < 0:
+        return False
+    post = window.posts[row]
+    counted = in_window and not post["flags"] & (VOID | UNSEEN)
+    _recount(heads, post["claim"], -1 if counted else 0)
+    post["flags"] |= why
+    if in_window:  # its thread stays with its claim
+        notice["claim"], notice["role"] = post["claim"], post["role"]
+        notice["flags"] |= post["flags"] & VOID
+    return counted
 
 
 @leaf
@@ -155,7 +172,7 @@ def _add_post(window: Tables, heads: Array, batch: Arrivals, origin: int, claim:
     post, head = window.posts[row], heads[claim]
     post["claim"], post["source"], post["version"] = claim, source, arrival["version"]
     post["cues"], post["standing"] = arrival["cues"], arrival["standing"]
-    head["first_ms"] = time_ms if head["first_ms"] == UNDATED else min(head["first_ms"], time_ms)
+    head["first_ms"] = earlier(head["first_ms"], time_ms)
     head["last_ms"], head["last_serial"] = max(head["last_ms"], time_ms), post["serial"]
     _recount(heads, claim, origin >= 0)
     return row
@@ -166,8 +183,8 @@ def _settle_role(window: Tables, heads: Array, batch: Arrivals, i: int, row: int
     """Give the row its role, as an echo if the words are not its author's own."""
     post = window.posts[row]
     if role in (_ASSERTS, _DENIES) and not rules.paper:
-        claim_key, source_key = heads[post["claim"]]["key"], window.sources[post["source"]]["key"]
-        post["flags"] |= ECHO * is_pasted(window.shingles, batch.tokens, i, claim_key, source_key)
+        side, source_key = combine(heads[post["claim"]]["key"], role), window.sources[post["source"]]["key"]
+        post["flags"] |= ECHO * is_pasted(window.shingles, batch.tokens, i, side, source_key)
     post["role"] = _REPEATS if role == _ASSERTS and post["flags"] & ECHO else role
 
 
@@ -197,11 +214,11 @@ def _by_words(
     twin = _row_of(window, window.fingerprint_rows, words, moment.earliest_ms)
     exact = twin >= 0 and window.posts[twin]["time_ms"] <= moment.latest_ms
     if exact:
-        earlier = window.posts[twin]
-        claim, likeness = survivor(heads, earlier["claim"]), float(earlier["likeness"])
+        same = window.posts[twin]
+        claim, likeness = survivor(heads, same["claim"]), float(same["likeness"])
         author = arrival["author"] if origin >= 0 else arrival["original_author"]
-        pasted = window.sources[earlier["source"]]["key"] != author and not earlier["flags"] & REPLACED
-        flags |= earlier["flags"] & (OPPOSED | ECHO) | ECHO * (pasted and not rules.paper)
+        pasted = window.sources[same["source"]]["key"] != author and not same["flags"] & REPLACED
+        flags |= same["flags"] & (OPPOSED | ECHO) | ECHO * (pasted and not rules.paper)
     else:
         read_statement(batch.tokens, i, lexicon, statement)
         if not statement["size"]:
@@ -257,13 +274,19 @@ def _admit_post(
 ) -> int:
     """Returns the post's row, or `~outcome`."""
     arrival, heads = batch.posts[i], clusters.heads
-    parent = -1 if rules.paper else _row_of(window, window.post_rows, arrival["parent"], moment.earliest_ms)
+    horizon_ms = window.counts[0]["clock_ms"] - window.counts[0]["window_ms"]
+    parent = -1 if rules.paper else _row_of(window, window.post_rows, arrival["parent"], horizon_ms)
     withdrawn = window.posts[parent]["flags"] & VOID if parent >= 0 else 0
-    if arrival["guest"] and (parent < 0 or withdrawn):
+    if not withdrawn and parent >= 0:
+        parent = _row_of(window, window.post_rows, arrival["parent"], moment.earliest_ms)
+    if arrival["guest"] and (parent < 0 or withdrawn & DELETED):
         return ~Outcome.IGNORED.value
-    if arrival["repost"] and withdrawn & DELETED:
-        return ~Outcome.NO_ORIGINAL.value
-    if parent < 0 or window.posts[parent]["claim"] < 0:
+    claim = window.posts[parent]["claim"] if parent >= 0 else -1
+    if claim < 0 or (withdrawn and not is_open(heads[survivor(heads, claim)], moment)):
+        if withdrawn and arrival["guest"]:
+            return ~Outcome.IGNORED.value
+        if arrival["repost"] and withdrawn & DELETED:
+            return ~Outcome.NO_ORIGINAL.value
         embeds = arrival["repost"] and arrival["parent"] != NO_KEY and parent < 0 and not rules.paper
         parent = _by_words(window, clusters, batch, ~i if embeds else i, moment, lexicon, rules)
         if parent < 0:
@@ -292,9 +315,14 @@ def admit(window: Tables, clusters: Clusters, batch: Arrivals, lexicon: Lexicon,
         if arrival["clock_ms"] > counts["clock_ms"]:
             _set_clock(window, heads, arrival["clock_ms"])
         clock_ms, span_ms = counts["clock_ms"], counts["window_ms"]
-        time_ms, horizon_ms = clock_ms if arrival["date_ms"] == UNDATED else arrival["date_ms"], clock_ms - span_ms
+        time_ms, horizon_ms = arrival["date_ms"], clock_ms - span_ms
+        if time_ms == UNDATED:
+            time_ms = counts["dated_ms"] if clock_ms == UNDATED else clock_ms
+        else:
+            counts["dated_ms"] = time_ms
         for k in range(replaced, arrival["replaces_end"]):
-            _withdraw(window, heads, batch.replaces[k], REPLACED, max(time_ms, clock_ms), horizon_ms)
+            if not _withdraw(window, heads, batch.replaces[k], REPLACED, max(time_ms, clock_ms), horizon_ms):
+                batch.replaces[k] = NO_KEY
         replaced = arrival["replaces_end"]
         known = _row_of(window, window.post_rows, arrival["key"], horizon_ms)
         flags = window.posts[known]["flags"] if known >= 0 else 0
@@ -323,6 +351,8 @@ def admit(window: Tables, clusters: Clusters, batch: Arrivals, lexicon: Lexicon,
             )
             row = _admit_post(window, clusters, batch, i, moment, lexicon, rules)
 
+        if edited and row == ~Outcome.IGNORED.value:  # the edit has taken it out of this theme
+            row = ~Outcome.DELETED.value
         arrival["outcome"] = Outcome.ASSIGNED.value if row >= 0 else ~row
         if row >= 0:
             arrival["role"] = window.posts[row]["role"]

@@ -88,6 +88,7 @@ COUNTS = np.dtype(
         ("sources", np.int64),
         ("serial", np.int64),  # rows ever added
         ("clock_ms", np.int64),
+        ("dated_ms", np.int64),  # the date of the last dated post, which stands in for the clock until there is one
         ("changes", np.int64),  # counts whatever calls for a refresh
         ("window_ms", np.int64),
         ("window_posts", np.int64),

@@ -33,7 +33,7 @@ def roots(merged_into: Array) -> Array:
     return root
 
 
-def _arrivals(batch: Batch, dates: Array, clock: Array) -> tuple[Array, Array]:
+def _arrivals(batch: Batch, dates: Array, clock: Array) -> tuple[Array, list[str]]:
     posts, reading = batch.posts, read_roles(batch.tokens)
     rows = np.zeros(len(batch), ARRIVAL)
     rows["key"], rows["author"], rows["date_ms"], rows["clock_ms"] = batch.keys, batch.authors, dates, clock
@@ -47,7 +47,7 @@ def _arrivals(batch: Batch, dates: Array, clock: Array) -> tuple[Array, Array]:
         replaces += (earlier for earlier in posts[i].replaces if earlier != posts[i].id)
         rows["replaces_end"][i], rows["version"][i] = len(replaces), (posts[i].edited_ms or 0) // 1000 % 2**32
     rows["replaces_end"] = np.maximum.accumulate(rows["replaces_end"])
-    return rows, Strings(replaces).keys
+    return rows, replaces
 
 
 class Window:
@@ -58,6 +58,7 @@ class Window:
         self._counts = np.zeros(1, COUNTS)
         self.counts = self._counts[0]
         self.counts["theme_key"], self.counts["clock_ms"] = Strings([theme]).keys[0], UNDATED
+        self.counts["dated_ms"] = UNDATED
         self.counts["window_ms"], self.counts["window_posts"] = window_ms, window_posts
         self._posts, self._sources = np.zeros(0, POST), np.zeros(0, SOURCE)
         self._heads, self._centroids, self._beliefs = np.zeros(0, CLUSTER), np.zeros(0, STATEMENT), np.zeros(0, BELIEF)
@@ -87,14 +88,21 @@ class Window:
     def beliefs(self) -> Array:
         return self._beliefs[: self.counts["claims"]]
 
-    def admit(self, batch: Batch, dates: Array, clock: Array, guests: Sequence[int], keyword: Sequence[int]) -> Array:
-        """Take in posts; `guests` and `keyword` are positions. Returns ARRIVAL rows with their outcomes."""
+    def admit(
+        self, batch: Batch, dates: Array, clock: Array, guests: Sequence[int], keyword: Sequence[int]
+    ) -> tuple[Array, dict[int, list[str]]]:
+        """Take in posts; `guests` and `keyword` are positions.
+
+        Returns ARRIVAL rows with their outcomes, and by position the ids that an edit has taken out of the window.
+        """
         rows, replaces = _arrivals(batch, dates, clock)
         rows["guest"][list(guests)] = rows["keyword"][list(keyword)] = True
         posts, sources = len(self.posts), len(self.sources)
         most = 3 * len(batch) + len(replaces)  # a post, its unseen original, and the version that it replaces
         self._make_room(len(batch), most)
-        arrivals = Arrivals(rows, replaces, batch.tokens, np.zeros(most, np.int64), np.zeros(most, np.int64))
+        arrivals = Arrivals(
+            rows, Strings(replaces).keys, batch.tokens, np.zeros(most, np.int64), np.zeros(most, np.int64)
+        )
         tables = Tables(
             self._counts,
             self._posts,
@@ -116,7 +124,11 @@ class Window:
         )
         self._store_texts(batch, arrivals.post_origins[: len(self.posts) - posts], self.posts["flags"][posts:])
         self._store_names(batch, arrivals.source_origins[: len(self.sources) - sources].tolist())
-        return rows
+        replaced: dict[int, list[str]] = {}
+        known = np.flatnonzero(arrivals.replaces)
+        for k, edit in zip(known.tolist(), np.searchsorted(rows["replaces_end"], known, "right").tolist(), strict=True):
+            replaced.setdefault(edit, []).append(replaces[k])
+        return rows, replaced
 
     def _make_room(self, arrivals: int, rows: int) -> None:
         claims = len(self.heads) + arrivals
@@ -234,7 +246,7 @@ class Window:
         """Carry on from `state`, with this window's own length."""
         for name in ("posts", "sources", "heads", "centroids", "beliefs"):
             setattr(self, f"_{name}", np.array(state[name], getattr(self, name).dtype))
-        for name in ("posts", "claims", "sources", "serial", "clock_ms", "changes"):
+        for name in ("posts", "claims", "sources", "serial", "clock_ms", "dated_ms", "changes"):
             self.counts[name] = state["counts"][0][name]
         for name in _STRINGS:
             setattr(self, name, StringColumn(state[f"{name}.data"].copy(), state[f"{name}.starts"].copy()))

@@ -86,7 +86,7 @@ class ClaimsStage:
         phrases = (*theme.keywords, *(f"#{tag.lstrip('#')}" for tag in theme.hashtags))
         keyword = Keywords(phrases).positions([post.text for post in batch.posts]) if phrases else []
         state = self._theme(theme)
-        rows = state.window.admit(batch, dates, clock, guests, keyword)
+        rows, replaced = state.window.admit(batch, dates, clock, guests, keyword)
         if state.refreshed_clock_ms == UNDATED and (clock != UNDATED).any():
             state.refreshed_clock_ms = int(clock[clock != UNDATED][0])
 
@@ -100,8 +100,15 @@ class ClaimsStage:
                 Assignment(batch.ids[i], theme.name, None, None, _REASONS[outcome]) if outcome in _REASONS else None
             )
         keyed = list(zip([prefix + id_ for id_ in batch.ids], records, strict=True))
-        said = outcomes != Outcome.IGNORED
-        return keyed if said.all() else [keyed[i] for i in np.flatnonzero(said).tolist()]
+        if not replaced and Outcome.IGNORED not in outcomes:
+            return keyed
+        said: list[tuple[str, Assignment | None]] = []
+        for i, outcome in enumerate(outcomes.tolist()):
+            for id_ in replaced.get(i, ()):
+                said.append((prefix + id_, Assignment(id_, theme.name, None, None, _REASONS[Outcome.REPLACED])))
+            if outcome != Outcome.IGNORED:
+                said.append(keyed[i])
+        return said
 
     def note_scores(self, theme_name: str, scored: Scored) -> None:
         """Attach scores to posts already processed. Scores of other posts are ignored."""

@@ -92,7 +92,8 @@ def _merge(files: list[IO[bytes]]) -> Iterator[list[Post]]:
 class TimeOrder:
     """Takes posts in any order, and gives them back in one order that depends only on what they are.
 
-    A deleted post is given back as its delete notice, so its text goes no further; other deletes come last.
+    A delete comes straight after its post, so that no claim's id depends on whether the file has the delete. Other
+    deletes come last.
     """
 
     def __init__(self, memory_bytes: int = MEMORY_BYTES) -> None:
@@ -143,7 +144,7 @@ class TimeOrder:
         for posts in _merge(files) if files else [self._take_sorted()]:
             if self._deleted and (found := self._deleted.intersection(map(_id, posts))):
                 unmatched -= found
-                posts = [kept for post in posts for kept in (_notices(post) if post.id in found else (post,))]
+                posts = [kept for post in posts for kept in ((post, *_notices(post)) if post.id in found else (post,))]
             yield posts
         yield [Post(id_, deleted=True) for id_ in sorted(unmatched)]
 

@@ -45,6 +45,17 @@ def test_deleted_posts_are_left_out_and_bad_lines_are_kept(tmp_path, lines):
     assert (rejected["line"], base64.b64decode(rejected["base64"]).strip()) == (21, b'{"id_str": "\xff')
 
 
+def test_a_delete_keeps_the_claims_id_and_removes_its_text(tmp_path):
+    text = "The reservoir dam has burst"
+    first = {"id_str": "1", "text": text, "created_at": "Wed Oct 22 14:00:00 +0000 2014"}
+    posts = [first, first | {"id_str": "2", "text": f"RT @a: {text}", "retweeted_status": first}]
+    (before,) = run(tmp_path, [json.dumps(post).encode() for post in posts])["claims"]
+    posts.append({"delete": {"status": {"id_str": "1"}}})
+    (after,) = run(tmp_path, [json.dumps(post).encode() for post in posts])["claims"]
+    assert (after["claim_id"], after["posts"]) == (before["claim_id"], 1)
+    assert not any(text in path.read_text() for path in (tmp_path / "out").iterdir())
+
+
 def test_verdicts_from_one_run_apply_to_the_next(tmp_path, lines, capsys):
     top = max(run(tmp_path, lines)["claims"], key=lambda claim: claim["posts"])["claim_id"]
     (tmp_path / "verdicts.csv").write_text(f"claim_id,verdict\n{top},false\nnonsense,true\n")

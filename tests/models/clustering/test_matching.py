@@ -3,6 +3,15 @@ import pytest
 from streams.records import Verdict
 from tests.scenes import Scene, post, repost
 
+NUMBERS = [
+    ("2", "Two hundred"),
+    ("2", "2k"),
+    ("20", "Twenty-five"),
+    ("10", "Hundreds"),
+    ("10", "A dozen"),
+    ("Veinte", "Quince"),
+]
+
 
 def pair(first, second, **settings):
     scene = Scene(post("a", first), post("b", second, 0.1), **settings)
@@ -36,6 +45,12 @@ def test_paraphrases_join(first, second):
         ("10 muertos en el choque del ferry", "12 muertos en el choque del ferry"),
         ("フェリー事故で10人死亡", "フェリー事故で１２人死亡"),
         ("Sewage is overflowing into Alder Road", "Sewage is overflowing into Birch Road"),
+        *((f"{a} dead in ferry crash", f"{b} dead in ferry crash") for a, b in NUMBERS),
+        ("خمسة قتلى في غرق عبارة بالميناء", "عشرة قتلى في غرق عبارة بالميناء"),
+        ("フェリー事故で三人死亡", "フェリー事故で五人死亡"),
+        ("フェリー事故で10人死亡", "フェリー事故で十二人死亡"),
+        ("Fire at Lincoln School", "Fire at Washington School"),
+        ("The east bridge is closed", "The west bridge is closed"),
         ("The harbour bridge is closed", "Free pizza at the library tonight"),
     ],
 )
@@ -61,6 +76,13 @@ def test_a_claim_without_a_number_takes_only_one():
         ("The harbour bridge is closed", "The harbour bridge is open"),
         ("The harbour bridge is closed", "Reports that the harbour bridge is closed are false"),
         ("The harbour bridge is closed", "Hoax: the harbour bridge is not closed"),
+        ("The harbour bridge is closed", "FALSE: harbour bridge closed"),
+        ("The harbour bridge is closed", "There is no evidence that the harbour bridge is closed"),
+        ("The harbour bridge is closed", "Ignore rumours that the harbour bridge is closed"),
+        ("Tap water is safe to drink", "Tap water is unsafe to drink"),
+        ("Tsunami warning issued for the coast", "Tsunami warning cancelled for the coast"),
+        ("Power is out across Eastgate homes", "Power is back across Eastgate homes"),
+        ("سقط الجسر الكبير في المدينة", "لم يسقط الجسر الكبير في المدينة"),
         ("El puente del puerto está cerrado", "El puente del puerto no está cerrado"),
         ("中央駅は閉鎖されています", "中央駅は閉鎖されていません"),
     ],
@@ -119,6 +141,18 @@ def test_pasted_text_is_reach_and_not_a_witness(variation):
     text = "the tap water in the whole city has been poisoned and nobody should drink it"
     scene = Scene(*(post(str(n), variation.format(text, n=n)) for n in range(1000)))
     assert (scene.claim("0").posts, scene.claim("0").independent_sources) == (1000, 1)
+
+
+@pytest.mark.parametrize("text", ["Reservoir poisoned", "Reservoir water poisoned #tag{}"])
+def test_a_short_paste_is_one_witness(text):
+    scene = Scene(*(post(str(n), text.format(n)) for n in range(1000)))
+    assert (scene.claim("0").posts, scene.claim("0").independent_sources) == (1000, 1)
+
+
+def test_a_denial_may_restate_the_claim_but_not_copy_another_denial():
+    text = "Police have {}arrested the gunman at Central Station this evening"
+    pasted = (post(str(n), "This is fake news", reply_to="a") for n in range(20))
+    assert Scene(post("a", text.format("")), post("b", text.format("not ")), *pasted).claim("a").denials == 2
 
 
 CONVERGING = ["crane collapsed building site", "scaffold fell crushing workers"]

@@ -96,6 +96,15 @@ def test_an_edit_is_not_a_second_witness():
         assert (scene.claim(edit.id).posts, scene.claim(edit.id).text) == (1, edited)
 
 
+def test_a_thread_outlives_an_edit_or_delete_of_its_post():
+    original, edit = post("a", DAM), post("a2", f"{DAM}!", author_id="by-a", replaces=("a",))
+    scene = Scene(original, edit, post("reply", "Not true", reply_to="a"))
+    assert (scene.assignments["a"].claim_id, scene.assignments["a"].reason) == (None, "a later edit has replaced it")
+    assert (scene.claim("reply"), scene.role("reply")) == (scene.claim("a2"), "denies")
+    scene = Scene(original, delete("a"), repost("r", original))
+    assert (scene.claim("r").posts, scene.claim("r").text, scene.claim("r").independent_sources) == (1, "", 0)
+
+
 def test_a_surge_and_a_reversal_are_each_announced_once():
     original = post("a", f"{DAM} #flood")
     scene = Scene(original, *(repost(str(n), original, 1.01) for n in range(40)))

@@ -108,7 +108,15 @@ def test_an_oversized_line_costs_only_itself(load):
 def test_the_summary_adds_up(load):
     extra = b'\n{"limit":{}}\n{"type":"delete","id":"2"}\n{"type":"delete","id":"8"}\nnonsense\n'
     posts, _, summary = load(b'{"type":"delete","id":"4"}\n' + LINES + extra)
-    assert [(post.id, post.deleted) for post in posts] == [(n, int(n) % 2 == 0) for n in "12348"]
+    assert [(post.id, post.deleted) for post in posts] == [
+        ("1", False),
+        ("2", False),
+        ("2", True),
+        ("3", False),
+        ("4", False),
+        ("4", True),
+        ("8", True),
+    ]
     assert str(summary).startswith("10 records: 4 posts accepted, 3 deletes, 2 ignored, 1 rejected (first: ")
 
 
@@ -164,7 +172,12 @@ def test_any_order_gives_one_order_in_memory_and_on_disk(posts, seed, piece):
 
 def test_deleting_an_edit_deletes_its_earlier_versions():
     versions = [Post("2", deleted=True), Post("1", "a", created_ms=1), Post("2", "b", created_ms=2, replaces=("1",))]
-    assert [(post.id, post.deleted) for post in ordered(versions)] == [("1", False), ("1", True), ("2", True)]
+    assert [(post.id, post.deleted) for post in ordered(versions)] == [
+        ("1", False),
+        ("2", False),
+        ("1", True),
+        ("2", True),
+    ]
 
 
 def test_csv_by_its_usual_names(load):
