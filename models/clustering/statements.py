@@ -120,8 +120,8 @@ def read_statement(tokens: Tokens, text: int, lexicon: Lexicon, statement: Any) 
     """Fill `statement` from one text."""
     statement["signature"], statement["texts"], statement["size"], statement["quantities"] = 0, 1.0, 0, 0
     negating, cased = False, _is_sentence_case(tokens, text)
-    previous = toll = np.uint32(0)  # the last term and the last unclaimed toll of this clause
-    digits_at = supply_at = supply = -100
+    previous = toll = supply = np.uint32(0)  # the last term, unclaimed toll and supply
+    digits_at = supply_at = -100
     previous_at = toll_at = number_at = -100  # `number_at` is the last number, while it may still get its unit
     for t in range(tokens.offsets[text], tokens.offsets[text + 1]):
         kind, term, sense = tokens.kind[t], np.uint32(tokens.stem[t]), -1
