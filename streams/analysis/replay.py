@@ -3,22 +3,17 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from models.batch import Batch, Scored
 from models.clock import WITNESSES, Watermark, believed
 from models.compiled import Array
-from models.evidence import Estimates, Evidence
 from models.post import Post
-from streams.analysis.claim_ids import claim_ids
 from streams.analysis.claims import ClaimsStage
 from streams.analysis.refresh import Refresh
 from streams.analysis.scores import ScoresStage
-from streams.analysis.settings import AnalysisSettings
 from streams.analysis.themes import ThemeRouter
-from streams.files.posts import PostFiles
 from streams.records import Assignment, Score
 
 _SMALLEST_CUT = 256  # posts; it bounds the cost of refreshes on a sparse archive that spans years
@@ -92,37 +87,3 @@ def _step(
         if scored:
             claims.note_scores(share.theme.name, scored)
     return step
-
-
-@dataclass(frozen=True, slots=True)
-class Replayed:
-    """One refresh as truth discovery saw it. Claims are numbered as in `evidence`."""
-
-    theme: str
-    evidence: Evidence
-    estimates: Estimates
-    claim_ids: list[str]
-    post_claims: dict[str, int]  # for the posts in the window
-
-
-def evidence_of(paths: Sequence[Path], settings: AnalysisSettings | None = None) -> Iterator[Replayed]:
-    """Stream files through the claims stage, so that other methods can be tried on the same evidence."""
-    ids: dict[int, str] = {}
-
-    def batches() -> Iterator[Sequence[Post]]:
-        for posts in PostFiles(paths).batches():
-            batch = Batch(posts)
-            ids.update(zip(batch.keys.tolist(), batch.ids, strict=True))
-            yield posts
-
-    for item in replay(batches(), ClaimsStage(settings or AnalysisSettings()), None):
-        if isinstance(item, Refresh):
-            found = item.assessment
-            posts = found.groups.posts
-            numbers = found.claim_number[found.root[posts["claim"]]].tolist()
-            post_claims = {
-                ids[key]: n for key, n in zip(posts["key"].tolist(), numbers, strict=True) if n >= 0 and key in ids
-            }
-            yield Replayed(
-                item.theme, found.evidence, found.estimates, claim_ids(found.evidence.claim_keys), post_claims
-            )
