@@ -64,7 +64,7 @@ class Witness:
         if self.told.count(self.told[-1]) == 2:
             raise LookupError("the agent failed")
         self.app.rebalance()  # and it leaves its offset where it was
-        while self.told[-1] != ["hand over"]:
+        while self.told.count(["hand over"]) < 2:
             await asyncio.sleep(0.01)
 
 
