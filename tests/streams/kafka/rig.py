@@ -104,7 +104,8 @@ class Service:
         self._common = ["--broker", address, "--prefix", self.prefix, "--web-port", "0"]
         self._common += ["--session-timeout", session_timeout]
         self._client = {"bootstrap.servers": address, "log_level": 0}
-        self._group = Consumer(self._client | {"group.id": self.prefix})  # it never joins
+        # It never joins. It must see a transaction's records as lag before their commit markers have landed.
+        self._group = Consumer(self._client | {"group.id": self.prefix, "isolation.level": "read_uncommitted"})
         self._producers = {}
 
     def __enter__(self):
