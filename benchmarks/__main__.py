@@ -5,6 +5,7 @@ python -m benchmarks run hard --posts 100000      some parts, on a smaller simul
 """
 
 import argparse
+import multiprocessing
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
@@ -18,7 +19,7 @@ from streams.broker.node import KafkaNode
 
 Figures = Iterator[tuple[str, Mapping[str, float]]]
 PARTS = ("start_up", "run", "hard", "memory", "clustering", "credibility", "refresh", "commands", "desk")
-KAFKA_PARTS = ("worker", "latency", "scaling", "recovery")
+KAFKA_PARTS = ("worker", "latency", "scaling", "recovery", "burst")
 
 
 class Parts:
@@ -34,6 +35,12 @@ class Parts:
         if real := self._inputs.real():
             yield "real", measure(real)
         yield "simulated", measure(self._inputs.simulated(self._posts))
+
+    def prepare(self) -> Figures:
+        """Write the real stream, and compile the kernels if they are not cached."""
+        self._inputs.real()
+        files.run(self._inputs.simulated(2000))
+        yield from ()
 
     def start_up(self) -> Figures:
         yield "", files.start_up(self._inputs.simulated(2000))
@@ -86,6 +93,17 @@ class Parts:
     def recovery(self) -> Figures:
         yield "", through_kafka.recovery(self._broker, self._inputs.simulated(self._posts))
 
+    def burst(self) -> Figures:
+        for sample in through_kafka.burst(self._broker, self._inputs.simulated(self._posts // 2)):
+            yield "", sample
+
+
+def report(part: str, inputs: Inputs, posts: int) -> None:
+    with ExitStack() as stack:
+        for case, figures in getattr(Parts(inputs, posts, stack), part)():
+            shown = (f"{name} {value:.{'0f' if value >= 1000 else '3g'}}" for name, value in figures.items())
+            print(f"{part} {case}: {', '.join(shown)}", flush=True)
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(
@@ -98,18 +116,16 @@ def main() -> None:
     args = parser.parse_args()
     if unknown := set(args.parts).difference(PARTS, KAFKA_PARTS):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
-    with ExitStack() as stack:
-        folder = args.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        folder.mkdir(parents=True, exist_ok=True)
-        parts = Parts(Inputs(folder, args.real), args.posts, stack)
-        files.run(Inputs(folder, []).simulated(2000))  # compiles the kernels, if they are not cached
-        for part in args.parts or PARTS + KAFKA_PARTS:
-            for case, figures in getattr(parts, part)():
-                shown = ", ".join(
-                    f"{name} {value:.{0 if value >= 100 else 2}f}" if value >= 0.01 else f"{name} {value:.1g}"
-                    for name, value in figures.items()
-                )
-                print(f"{part} {case}: {shown}", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        inputs = Inputs(args.keep or Path(scratch), args.real)
+        inputs.folder.mkdir(parents=True, exist_ok=True)
+        # A command's peak memory is at least that of the process that starts it, so each part gets a fresh one.
+        for part in ["prepare", *(args.parts or PARTS + KAFKA_PARTS)]:
+            process = multiprocessing.get_context("spawn").Process(target=report, args=(part, inputs, args.posts))
+            process.start()
+            process.join()
+            if process.exitcode:
+                raise SystemExit(f"{part} failed")
 
 
 if __name__ == "__main__":

@@ -1,12 +1,9 @@
 """The worker through a real broker: cost beside plain forwarders, latency, scaling and recovery.
 
-    python -m benchmarks.through_kafka POSTS.jsonl [cost] [latency] [scaling] [recovery] [burst]
-
 Each function takes a broker's address and a file of one JSON post a line, in time order, and returns its figures.
 Costs are CPU time of the measured process alone, after its start-up. Settings are the defaults.
 """
 
-import argparse
 import json
 import sys
 import tempfile
@@ -21,7 +18,6 @@ import numpy as np
 import psutil
 
 from models.post import Post
-from streams.broker.node import KafkaNode
 from streams.broker.tether import Tethered
 from streams.formats import read_message
 from streams.kafka.settings import DEFAULT_PARTITIONS
@@ -195,24 +191,3 @@ def burst(broker: str, path: Path) -> list[dict[str, float]]:
             )
             samples.append({"lag": lag, "memory_mb": round(memory / 2**20)})
         return samples
-
-
-def main() -> None:
-    parts: dict[str, Any] = {
-        "cost": cost,
-        "latency": lambda broker, path: [latency(broker, path, rate) for rate in (5000, 5)],
-        "scaling": scaling,
-        "recovery": recovery,
-        "burst": burst,
-    }
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("posts", type=Path)
-    parser.add_argument("parts", nargs="*", help=", ".join(parts))
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, KafkaNode(0, Path(folder)) as node:
-        for name in args.parts or parts:
-            print(json.dumps({name: parts[name](node.address, args.posts)}), flush=True)
-
-
-if __name__ == "__main__":
-    main()
