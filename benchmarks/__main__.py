@@ -7,102 +7,10 @@ python -m benchmarks run hard --posts 100000      some parts, on a smaller simul
 import argparse
 import multiprocessing
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack
-from functools import cached_property
 from pathlib import Path
 
-from benchmarks import clustering, credibility, desk, files, refresh, through_kafka
-from benchmarks.inputs import HARD, Inputs
-from benchmarks.timing import command
-from streams.broker.node import KafkaNode
-
-Figures = Iterator[tuple[str, Mapping[str, float]]]
-PARTS = ("start_up", "run", "hard", "memory", "clustering", "credibility", "refresh", "commands", "desk")
-KAFKA_PARTS = ("worker", "latency", "scaling", "recovery", "burst")
-
-
-class Parts:
-    def __init__(self, inputs: Inputs, posts: int, stack: ExitStack) -> None:
-        self._inputs, self._posts, self._stack = inputs, posts, stack
-
-    @cached_property
-    def _broker(self) -> str:
-        folder = Path(self._stack.enter_context(tempfile.TemporaryDirectory()))
-        return self._stack.enter_context(KafkaNode(0, folder)).address
-
-    def _each_stream(self, measure: Callable[[Path], Mapping[str, float]]) -> Figures:
-        if real := self._inputs.real():
-            yield "real", measure(real)
-        yield "simulated", measure(self._inputs.simulated(self._posts))
-
-    def prepare(self) -> Figures:
-        """Write the real stream, and compile the kernels if they are not cached."""
-        self._inputs.real()
-        files.run(self._inputs.simulated(2000))
-        yield from ()
-
-    def start_up(self) -> Figures:
-        yield "", files.start_up(self._inputs.simulated(2000))
-
-    def run(self) -> Figures:
-        yield from self._each_stream(files.run_against_json)
-
-    def hard(self) -> Figures:
-        for name in HARD:
-            yield name, files.run_against_json(self._inputs.hard(name, self._posts // 5))
-
-    def memory(self) -> Figures:
-        for days in (2, 10):
-            cost = files.run(self._inputs.simulated(self._posts // 10 * days, f"{days}d"))
-            yield f"{days} windows", {"peak_mb": cost.peak_mb}
-
-    def clustering(self) -> Figures:
-        yield from self._each_stream(clustering.against_river)
-        yield "growth", clustering.as_the_window_grows(self._inputs.simulated(self._posts))
-
-    def credibility(self) -> Figures:
-        yield from self._each_stream(credibility.against_libraries)
-
-    def refresh(self) -> Figures:
-        yield "", refresh.warm_against_cold()
-
-    def commands(self) -> Figures:
-        for posts in (2000, self._posts // 5):
-            path = self._inputs.simulated(posts)
-            figures = files.other_commands(path)
-            yield (
-                f"{posts} posts",
-                figures | {"produce_seconds": command("produce", path, "--broker", self._broker).wall_seconds},
-            )
-
-    def desk(self) -> Figures:
-        for claims in (1000, self._posts // 2):
-            yield f"{claims} claims", desk.api_latencies(claims)
-
-    def worker(self) -> Figures:
-        yield from self._each_stream(lambda path: through_kafka.cost(self._broker, path))
-
-    def latency(self) -> Figures:
-        for rate in (5000, 5):
-            yield "", through_kafka.latency(self._broker, self._inputs.simulated(self._posts), rate)
-
-    def scaling(self) -> Figures:
-        yield from through_kafka.scaling(self._broker, self._inputs.simulated(self._posts // 2)).items()
-
-    def recovery(self) -> Figures:
-        yield "", through_kafka.recovery(self._broker, self._inputs.simulated(self._posts))
-
-    def burst(self) -> Figures:
-        for sample in through_kafka.burst(self._broker, self._inputs.simulated(self._posts // 2)):
-            yield "", sample
-
-
-def report(part: str, inputs: Inputs, posts: int) -> None:
-    with ExitStack() as stack:
-        for case, figures in getattr(Parts(inputs, posts, stack), part)():
-            shown = (f"{name} {value:.{'0f' if value >= 1000 else '3g'}}" for name, value in figures.items())
-            print(f"{part} {case}: {', '.join(shown)}", flush=True)
+from benchmarks.inputs import Inputs
+from benchmarks.parts import KAFKA_PARTS, PARTS, report
 
 
 def main() -> None:
