@@ -1,6 +1,6 @@
 """Measure claimstream, each figure beside its yardstick. It needs the extras `dev` and `benchmark`.
 
-python -m benchmarks --real tweets/*.jsonl.gz     every part: about 15 minutes and 8 GB of disk
+python -m benchmarks --real tweets/*.jsonl.gz     every part: about 25 minutes and 8 GB of disk
 python -m benchmarks run hard --posts 100000      some parts, on a smaller simulated stream
 """
 

@@ -57,7 +57,7 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
             auto_offset_reset="none",
             isolation_level="read_committed",
             fetch_max_wait_ms=50,  # a partition that was busy when a fetch left cannot be asked for until it returns
-            max_partition_fetch_bytes=6 << 20,  # some thousands of tweets: in smaller batches, fixed costs dominate
+            max_partition_fetch_bytes=4 << 20,  # some thousands of tweets: in smaller batches, fixed costs dominate
             session_timeout_ms=session_ms,
             heartbeat_interval_ms=min(session_ms // 6, 1000),
             rebalance_timeout_ms=60_000,
