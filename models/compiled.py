@@ -73,6 +73,11 @@ def leaf(function: F) -> F:
     return _compiled(function, _nrt=False)
 
 
+def raw_copy(array: Array) -> Array:
+    """A contiguous copy, padding included: NumPy would copy a structured array field by field."""
+    return array.view(np.dtype((np.void, array.itemsize))).copy().view(array.dtype)
+
+
 def grown(array: Array, size: int) -> Array:
     """`array` if it has `size` rows, else a longer copy padded with zeros, with room to spare."""
     if len(array) >= size:

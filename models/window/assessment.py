@@ -4,7 +4,7 @@ import numpy as np
 
 from models.clustering.lexicon import lexicon
 from models.clustering.statements import STATEMENT, read_statement
-from models.compiled import Array, State
+from models.compiled import Array, State, raw_copy
 from models.evidence import Estimates, Evidence, Reports, Status
 from models.keys import Strings
 from models.text.tokens import tokenise
@@ -19,11 +19,6 @@ MATERIAL = 0.02
 
 _LEANS = np.zeros(len(Status), np.int8)
 _LEANS[[Status.LIKELY_TRUE, Status.CONFIRMED]], _LEANS[[Status.LIKELY_FALSE, Status.REFUTED]] = 1, -1
-
-
-def _copy(rows: Array) -> Array:
-    """NumPy copies structured arrays field by field, which is ten times slower than this."""
-    return rows.view(np.uint8).copy().view(rows.dtype)
 
 
 def _keyword_terms(keywords: tuple[str, ...]) -> Array:
@@ -49,7 +44,11 @@ class Assessment:
         # The two largest tables are read in place. Of a post, only its flags can change what is counted, and a
         # centroid that has meanwhile taken in newer posts serves as well.
         self._posts, self._flags, self._centroids = window.posts, window.posts["flags"].copy(), window.centroids
-        self.heads, self.beliefs, self.sources = _copy(window.heads), _copy(window.beliefs), _copy(window.sources)
+        self.heads, self.beliefs, self.sources = (
+            raw_copy(window.heads),
+            raw_copy(window.beliefs),
+            raw_copy(window.sources),
+        )
         self.clock_ms = int(self.counts["clock_ms"])
 
     def run(self) -> None:

@@ -65,11 +65,6 @@ def _key(chunk: memoryview) -> bytes:
     return _CHUNK + hashlib.sha256(chunk).hexdigest()[:32].encode()
 
 
-def raw_copy(array: Array) -> Array:
-    """A contiguous copy, padding included: NumPy would copy a structured array field by field."""
-    return array.view(np.dtype((np.void, array.itemsize))).copy().view(array.dtype)
-
-
 class Changelog:
     """One partition of a changelog: what it holds while it is read back, and after that only which chunks it has."""
 

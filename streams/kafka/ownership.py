@@ -12,10 +12,10 @@ from typing import ClassVar, Protocol, TypeVar
 
 import msgspec
 
-from models.compiled import State
+from models.compiled import State, raw_copy
 from models.errors import InputError
 from streams.kafka import metrics, parcels
-from streams.kafka.checkpoints import FENCE, OWNER, Changelog, Owner, Snapshot, raw_copy
+from streams.kafka.checkpoints import FENCE, OWNER, Changelog, Owner, Snapshot
 from streams.kafka.fetches import Fetch, Place
 from streams.kafka.health import Health
 from streams.kafka.parcels import Intake, Parcel

@@ -2,8 +2,9 @@ import msgspec
 import numpy as np
 import pytest
 
+from models.compiled import raw_copy
 from models.errors import InputError
-from streams.kafka.checkpoints import CHUNK_BYTES, MANIFEST, Changelog, Snapshot, raw_copy
+from streams.kafka.checkpoints import CHUNK_BYTES, MANIFEST, Changelog, Snapshot
 from streams.kafka.parcels import Intake
 from streams.kafka.sender import MOST_BYTES
 
