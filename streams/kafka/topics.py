@@ -21,6 +21,7 @@ REPLICAS = 3
 # 50 MiB is the least that Confluent Cloud allows.
 _PROMPT = {"max.compaction.lag.ms": 12 * 3_600_000, "segment.bytes": 50 << 20}
 _COMPACTED = {"cleanup.policy": "compact,delete", **_PROMPT}
+_KEPT = {"cleanup.policy": "compact", "retention.ms": -1, **_PROMPT}
 _CHANGELOG = {
     "cleanup.policy": "compact",
     "retention.ms": -1,
@@ -51,13 +52,17 @@ class Topic:
 TOPICS = {
     "tweets": Topic("Posts and deletes, in any supported format"),
     "verdicts": Topic("People's verdicts on claims", {"retention.ms": -1}, partitions=1),
+    "corrections": Topic("People's corrections of roles, claims and stories", {"retention.ms": -1}, partitions=1),
+    "fact-checks": Topic("Published fact-checks, as ClaimReview; a tombstone retracts one", _KEPT, partitions=1),
     "scores": Topic("Each post's credibility"),
     "assignments": Topic("Each post's claim, in each of its themes"),
     "posts": Topic("Each accepted post; a delete is a tombstone", _COMPACTED),
     "claims": Topic("Each claim's latest revision", _COMPACTED),
     "stories": Topic("Each story's latest revision", _COMPACTED),
     "sources": Topic("Each source's latest record", _COMPACTED),
-    "alerts": Topic("Surges, disputes and reversals", _COMPACTED, partitions=1),
+    "alerts": Topic("Surges, disputes, reversals and known falsehoods", _COMPACTED, partitions=1),
+    "outcomes": Topic("What came of each correction", {"retention.ms": -1}, partitions=1),
+    "judged": Topic("The words of each verdict in force, as ClaimReview", _KEPT, partitions=1),
     "rejected": Topic("Messages that could not be read, with the cause in headers", partitions=1),
     "home": Topic("Its first record names the platform whose ids are bare", {"retention.ms": -1}, 1, internal=True),
     "by-theme": Topic("Posts, scores, verdicts and answers on their way to the claims agent", internal=True),

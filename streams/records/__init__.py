@@ -38,14 +38,80 @@ class Assignment(Struct, gc=False):
 
 
 class Verdict(Struct, gc=False):
-    """A person's judgement of a claim. The latest one stands. Key: the claim's id."""
+    """A person's judgement of a claim. Of those in force, the latest stands. Key: the claim's id.
+
+    `withdrawn` takes back the verdict of the person named in `by`, and nobody else's.
+    `text` is the words that were judged, and `post_id` the post that they come from. The engine fills in whichever is
+    left out, and takes `text` away if that post is deleted.
+    """
 
     claim_id: str
     verdict: Literal["true", "false", "withdrawn"]
     by: str | None = None
     note: str | None = None
     at: str | None = None
+    text: str | None = None
+    post_id: str | None = None
     schema: int = SCHEMA
+
+
+class Correction(Struct, gc=False):
+    """A person's change to what the engine made of the posts. Key: `correction_id`, which its sender makes up.
+
+    `set_role` gives `post_ids` the `role`. `move` takes `post_ids` to the claim `into`, or to one new claim.
+    `merge_claims` puts `claim_id`, and `merge_stories` puts `story_id`, into `into`. `reword` gives `claim_id` the
+    `statement`. `undo` takes back the correction that `undoes` names.
+    """
+
+    correction_id: str
+    theme: str
+    action: Literal["set_role", "move", "merge_claims", "merge_stories", "reword", "undo"]
+    post_ids: tuple[str, ...] = ()
+    role: RoleName | None = None
+    claim_id: str | None = None
+    story_id: str | None = None
+    into: str | None = None
+    statement: str | None = None
+    undoes: str | None = None
+    by: str | None = None
+    note: str | None = None
+    at: str | None = None
+    schema: int = SCHEMA
+
+
+class Outcome(Struct, gc=False):
+    """What came of a correction. `detail` says why it was not applied, or not to all its posts. Key: `correction_id`.
+
+    `claim_id` is the claim that its posts were moved to.
+    """
+
+    correction_id: str
+    theme: str
+    applied: bool
+    detail: str = ""
+    claim_id: str | None = None
+    schema: int = SCHEMA
+
+
+class Precedent(Struct, gc=False):
+    """A published fact-check, or a verdict on another claim, that is surely about this claim.
+
+    `match` is the probability of that. `relation` is how the reader finds this claim to bear on what was checked.
+    `rating` is in the publisher's words, and `ruling` is what they mean. `url` is http or https, or null.
+    For a verdict, `publisher` is who gave it, and `claim_id` leads to the words that were judged.
+    """
+
+    id: str
+    kind: Literal["fact_check", "verdict"]
+    match: float
+    relation: Literal["same", "denies", "related"]
+    ruling: Literal["true", "false", "mixed", "unknown"]
+    rating: str | None = None
+    publisher: str | None = None
+    date: str | None = None
+    url: str | None = None
+    text: str | None = None
+    claim_id: str | None = None
 
 
 class Exhibit(Struct, gc=False):
@@ -80,6 +146,9 @@ class Claim(Struct, gc=False):
     `statement` is `text` without its trimmings, and always the side that `status` is about: it is empty if only denials
     have been seen that do not spell it out. `checkable` is the probability that it states a fact.
     `superseded_by` names a later claim that has overtaken this one, without making it false.
+    `verdicts` are those in force, oldest first, and `verdict` is the one that sets `status`. `review` says why a person
+    should look at it first: the evidence stands against a `precedent`, or it has `drifted` from what `verdicts` judged.
+    `post_id` names the post that gives `text`. `reworded` says that a person wrote `statement`.
     """
 
     claim_id: str
@@ -112,6 +181,11 @@ class Claim(Struct, gc=False):
     story_id: str | None = None
     checkable: float = 0.5
     statement: str = ""
+    post_id: str | None = None
+    precedents: tuple[Precedent, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
+    review: Literal["precedent", "drifted"] | None = None
+    reworded: bool = False
     schema: int = SCHEMA
 
 
@@ -153,13 +227,14 @@ class Source(Struct, gc=False):
 
 
 class Alert(Struct, gc=False):
-    """A claim that is surging, newly disputed, or whose status has reversed. Key: `alert_id`, which a repeat shares.
+    """A claim that is surging, newly disputed, known from a precedent to be false, or whose status has reversed.
 
+    Key: `alert_id`, which a repeat shares.
     `text` is that of the post `post_id`. If that post is withdrawn, the alert is published again without it.
     """
 
     alert_id: str
-    kind: Literal["surge", "reversal", "disputed"]
+    kind: Literal["surge", "reversal", "disputed", "precedent"]
     theme: str
     claim_id: str
     text: str

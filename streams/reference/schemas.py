@@ -14,14 +14,16 @@ from claimstream.streams.kafka.topics import TOPICS
 
 RECORDS: dict[str, type[msgspec.Struct]] = {
     "verdicts": records.Verdict,
+    "corrections": records.Correction,
     "scores": records.Score,
     "assignments": records.Assignment,
     "claims": records.Claim,
     "stories": records.Story,
     "sources": records.Source,
     "alerts": records.Alert,
+    "outcomes": records.Outcome,
 }
-INPUTS = ("tweets", "verdicts")
+INPUTS = ("tweets", "verdicts", "corrections", "fact-checks")
 PUBLIC = {name: topic for name, topic in TOPICS.items() if not topic.internal}
 TOMBSTONES = "A null value is a tombstone: what the key names was deleted."
 _COMPONENTS = "#/components/schemas/{name}"
@@ -83,6 +85,9 @@ def cleanup_policy(topic: str) -> list[str]:
 def _message(topic: str) -> dict[str, Any]:
     if topic == "rejected":
         return {"contentType": "application/octet-stream", "payload": {"type": "string", "format": "binary"}}
+    if topic in ("fact-checks", "judged"):
+        payload = {"type": "object", "description": "A schema.org ClaimReview: see docs/fact-checks.md."}
+        return {"payload": payload, "bindings": {"kafka": {"key": {"type": "string"}}}}
     if topic == "posts":
         return {
             "payload": {"$ref": _COMPONENTS.format(name="Post")},

@@ -1,0 +1,1 @@
+"""Published fact-checks and people's verdicts, and finding those that a claim repeats."""
