@@ -3,7 +3,6 @@
 python -m claimstream.streams.training.shipped_checkable DATA
 """
 
-import argparse
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from claimstream.models.errors import InputError
 from claimstream.models.statements.checkable import SHIPPED, CheckableModel, checkable
 from claimstream.models.statements.training import fit
 from claimstream.streams.evaluation.printing import print_table
 from claimstream.streams.files.posts import PostFiles
 from claimstream.streams.files.tables import read_table
+from claimstream.streams.training.rebuilding import rebuild_arguments
 from claimstream.streams.training.shipped_model import event_files
 
 LEFT_OUT = (
@@ -135,20 +134,13 @@ def evaluate(data: Path, posts: list[Example], written: list[Example]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, metavar="DATA", help="holds the folders crisislex_t26 and pheme")
-    parser.add_argument("--out", type=Path, default=SHIPPED, metavar="FILE", help="default: inside the package")
-    parser.add_argument("--evaluate", action="store_true", help="test it on what is left out, and write nothing")
-    args = parser.parse_args()
-    try:
+    with rebuild_arguments(__doc__, "the folders crisislex_t26 and pheme", SHIPPED) as args:
         posts = [example for event in read_events(args.data, testing=False).values() for example in event]
         if args.evaluate:
             evaluate(args.data, posts, read_written())
         else:
             args.out.write_bytes(build(posts + read_written()).to_bytes())
             print(f"Wrote {args.out}, from {len(posts):,} posts and the written examples")
-    except (InputError, OSError) as error:
-        parser.exit(1, f"{error}\n")
 
 
 if __name__ == "__main__":

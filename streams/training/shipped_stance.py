@@ -3,7 +3,6 @@
 python -m claimstream.streams.training.shipped_stance DATA
 """
 
-import argparse
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from claimstream.models.compiled import Array
-from claimstream.models.errors import InputError
 from claimstream.models.evidence import Role
 from claimstream.models.stance.model import SHIPPED, StanceModel
 from claimstream.models.stance.roles import read_roles
@@ -20,6 +18,7 @@ from claimstream.models.text.tokens import tokenise
 from claimstream.streams.evaluation.printing import print_table
 from claimstream.streams.files.posts import PostFiles
 from claimstream.streams.files.tables import read_table
+from claimstream.streams.training.rebuilding import rebuild_arguments
 from claimstream.streams.training.stance_labels import ROLES, read_stance_labels
 
 TRAINING = ("charliehebdo", "ferguson", "gurlitt", "prince-toronto")
@@ -95,20 +94,13 @@ def evaluate(model: StanceModel, events: Sequence[Event]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, metavar="DATA", help="holds the folder pheme")
-    parser.add_argument("--out", type=Path, default=SHIPPED, metavar="FILE", help="default: inside the package")
-    parser.add_argument("--evaluate", action="store_true", help="test it on the events left out, and write nothing")
-    args = parser.parse_args()
-    try:
+    with rebuild_arguments(__doc__, "the folder pheme", SHIPPED) as args:
         model = build([read_event(args.data, name) for name in TRAINING])
         if args.evaluate:
             evaluate(model, [read_event(args.data, name) for name in LEFT_OUT])
         else:
             args.out.write_bytes(model.to_bytes())
             print(f"Wrote {len(model.keys):,} features, checksum {model.checksum}, to {args.out}")
-    except (InputError, OSError) as error:
-        parser.exit(1, f"{error}\n")
 
 
 if __name__ == "__main__":
