@@ -57,5 +57,6 @@ def start_logging(level: str) -> None:
     logging.getLogger("claimstream").setLevel(level.upper())
     # Faust quotes events and exceptions, so the worker reports its failures. Our subclasses log under our name.
     # aiohttp quotes whatever a port scanner sends.
-    for name in ("faust", "mode", "aiohttp", "claimstream.streams.kafka.faust_app"):
+    subclasses = "claimstream.streams.kafka.faust_app", "claimstream.streams.kafka.faust_driver"
+    for name in ("faust", "mode", "aiohttp", *subclasses):
         logging.getLogger(name).setLevel(logging.CRITICAL)

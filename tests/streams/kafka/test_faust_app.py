@@ -10,14 +10,20 @@ import time
 
 import pytest
 
-from claimstream.streams.kafka import faust_app
+from claimstream.streams.kafka import faust_app, faust_driver
 from claimstream.streams.kafka.fetches import Place
 from claimstream.streams.kafka.settings import KafkaSettings, WorkerSettings
 
 LONG = 5000
 OVERRIDES = {
-    faust_app._ConsumerThread: ["_create_worker_consumer", "on_start", "on_partitions_assigned"],
-    faust_app._Consumer: ["_new_consumer_thread", "perform_seek", "seek_wait", "verify_event_path", "_drain_messages"],
+    faust_driver.ConsumerThread: ["_create_worker_consumer", "on_start", "on_partitions_assigned"],
+    faust_driver.Consumer: [
+        "_new_consumer_thread",
+        "perform_seek",
+        "seek_wait",
+        "verify_event_path",
+        "_drain_messages",
+    ],
     faust_app._Store: ["persisted_offset", "apply_changelog_batch"],
     faust_app._Tables: ["sleep", "on_rebalance"],
     faust_app.App: ["on_first_start", "FlowControlQueue"],

@@ -7,7 +7,7 @@ from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.record.util import calc_crc32c
 from confluent_kafka import TopicPartition
 
-from claimstream.streams.kafka import faust_app
+from claimstream.streams.kafka import faust_driver
 from tests.streams.kafka.posts import post
 from tests.streams.kafka.rig import wait_for
 
@@ -37,14 +37,14 @@ def test_a_poll_is_bounded_by_bytes_however_well_they_compress_and_the_next_carr
         ) as client:
             taken = []
             while sum(map(len, taken)) < 2000:
-                records = await faust_app._ConsumerThread._take(SimpleNamespace(client=client), [])
+                records = await faust_driver.ConsumerThread._take(SimpleNamespace(client=client), [])
                 taken += [[record.offset for record in found] for found in records.values()]
             return taken
 
     service.create_topics()
     service.send([b"a" * 32_000] * 2000, **{"compression.type": "zstd"})
     taken = asyncio.run(polls())
-    assert max(map(len, taken)) == faust_app._MOST_BYTES // 32_000
+    assert max(map(len, taken)) == faust_driver._MOST_BYTES // 32_000
     assert [offset for offsets in taken for offset in offsets] == list(range(2000))
 
 
