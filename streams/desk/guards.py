@@ -66,6 +66,13 @@ def _has_token(request: web.Request, token: str) -> bool:
     return scheme.lower() == "bearer" and given.isascii() and hmac.compare_digest(given, token)
 
 
+def signed(request: web.Request, typed: str | None) -> str | None:
+    """The name to store with what this request writes."""
+    if typed is not None and not typed.strip():
+        raise web.HTTPBadRequest(reason="The name in `by` is blank")
+    return typed
+
+
 def guard(token: str | None) -> Middleware:
     @web.middleware
     async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
