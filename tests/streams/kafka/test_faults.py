@@ -11,9 +11,12 @@ from aiokafka.record import MemoryRecords
 
 from claimstream.streams.broker.node import KafkaNode
 from tests.streams.kafka.cluster import why_no_namespaces
-from tests.streams.kafka.faults import CLUSTER_KINDS, NETWORK_KINDS, Stream, assert_same, clean_run, faulted_run
+from tests.streams.kafka.fault_stream import Stream
+from tests.streams.kafka.faults import clean_run, faulted_run
 from tests.streams.kafka.posts import post
+from tests.streams.kafka.published import assert_same
 from tests.streams.kafka.rig import Service, wait_for
+from tests.streams.kafka.torments import CLUSTER_KINDS, NETWORK_KINDS
 
 EAGER = {"segment.ms": "100", "min.cleanable.dirty.ratio": "0.01", "delete.retention.ms": "0"}
 
