@@ -7,7 +7,7 @@ from claimstream.models.accounts import accounts
 from claimstream.models.errors import InputError
 from claimstream.models.reading.relations import DEFAULT_ENCODER
 from claimstream.streams.engine.themes import Theme, parse_themes
-from claimstream.streams.terminal.settings import duration_ms, one_of, setting, whole, words
+from claimstream.streams.terminal.settings import duration_ms, one_of, paths, setting, whole, words
 
 
 def _trusted(value: object) -> tuple[str, ...]:
@@ -43,6 +43,9 @@ class AnalysisSettings:
     )
     reader_models: Path | None = setting(
         None, "a folder that `claimstream fetch-models` filled (default: download them to your cache)", Path
+    )
+    fact_checks: tuple[Path, ...] = setting(
+        "", "a file of published fact-checks: ClaimReview, Google's API answers or CSV", paths, repeatable=True
     )
     themes: tuple[Theme, ...] = setting({}, "one `[themes.NAME]` table for each theme", parse_themes, file_only=True)
 

@@ -139,41 +139,60 @@ class CsvTable:
 
 def read_table(path: Path | str, required: Aliases, optional: Aliases | None = None) -> CsvTable:
     """Read columns, each known by its own name and its aliases. Skips empty rows. Raises InputError."""
-    file = display_name(Path(path))
     with open_bytes(Path(path)) as (content, _):
-        if container_of(content.peek(8)):
-            raise InputError(f"{file} is not CSV: save it as CSV")
-        text = io.TextIOWrapper(content, marked_encoding(content.peek(4)) or "utf-8-sig", newline="")
-        try:
-            header = find_header(text, file, partial(_locate, required, optional or {}))
-            return _read_rows(text, header, file)
-        except UnicodeDecodeError:
-            raise InputError(f"{file} is not UTF-8: save it as UTF-8") from None
-        except DAMAGED as error:
-            raise InputError(f"{file} is cut off or damaged: {error}") from None
-        finally:
-            text.detach()
+        return table_in(content, display_name(Path(path)), required, optional or {})
 
 
-def _read_rows(text: Iterable[str], header: Header, file: str) -> CsvTable:
+def _refuse(message: str) -> None:
+    raise InputError(message) from None
+
+
+def table_in(
+    content: io.BufferedReader,
+    file: str,
+    required: Aliases,
+    optional: Aliases,
+    on_bad_row: Callable[[str], None] = _refuse,
+) -> CsvTable:
+    """As `read_table`, of an open file. If `on_bad_row` returns, the row is left out."""
+    if container_of(content.peek(8)):
+        raise InputError(f"{file} is not CSV: save it as CSV")
+    text = io.TextIOWrapper(content, marked_encoding(content.peek(4)) or "utf-8-sig", newline="")
+    try:
+        header = find_header(text, file, partial(_locate, required, optional))
+        return _read_rows(text, header, file, on_bad_row)
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not UTF-8: save it as UTF-8") from None
+    except DAMAGED as error:
+        raise InputError(f"{file} is cut off or damaged: {error}") from None
+    finally:
+        text.detach()
+
+
+def _read_rows(text: Iterable[str], header: Header, file: str, on_bad_row: Callable[[str], None]) -> CsvTable:
     reader = csv.reader(text, delimiter=header.separator, skipinitialspace=True, strict=True)
     width = len(header.names)
     cells: list[str] = []  # row after row: a list for each row would keep the garbage collector busy
     lines = []
     start = header.line + 1
-    try:
-        for row in reader:
-            if len(row) != width:
-                if any(cell.strip() for cell in row[width:]):
-                    raise csv.Error(f"it has {len(row)} cells and the header has {width}: quote cells with separators")
-                row = list(chain(row, [""] * width))[:width]
-            if "".join(row).strip() and row != header.names:
-                cells += row
-                lines.append(start)
+    while True:
+        try:
+            for row in reader:
+                if len(row) != width:
+                    if any(cell.strip() for cell in row[width:]):
+                        raise csv.Error(
+                            f"it has {len(row)} cells and the header has {width}: quote cells with separators"
+                        )
+                    row = list(chain(row, [""] * width))[:width]
+                if "".join(row).strip() and row != header.names:
+                    cells += row
+                    lines.append(start)
+                start = header.line + reader.line_num + 1
+            break
+        except csv.Error as error:
+            cause = "a quote is not closed where its cell ends" if "expected" in str(error) else error
+            on_bad_row(f"{file}, line {start}: {cause}")
             start = header.line + reader.line_num + 1
-    except csv.Error as error:
-        cause = "a quote is not closed where its cell ends" if "expected" in str(error) else error
-        raise InputError(f"{file}, line {start}: {cause}") from None
     columns = {column: list(map(str.strip, cells[place::width])) for column, place in header.places.items()}
     if any("\0" in "".join(column) for column in columns.values()):
         raise InputError(f"{file} holds NUL bytes: save it as UTF-8 CSV")

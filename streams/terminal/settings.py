@@ -98,6 +98,12 @@ def words(value: Any) -> tuple[str, ...]:
     return tuple(word for item in items if (word := str(item).strip()))
 
 
+def paths(value: Any) -> tuple[Path, ...]:
+    """A list, or paths with the system's separator between them, as in PATH."""
+    items = value.split(os.pathsep) if isinstance(value, str) else [value] if isinstance(value, os.PathLike) else value
+    return tuple(Path(item) for item in items if item)
+
+
 def declared(group: Any) -> Iterator[tuple[str, str, Setting]]:
     """The field, public name and declaration of each setting in a group."""
     for field in dataclasses.fields(group):

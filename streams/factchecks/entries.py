@@ -1,0 +1,57 @@
+"""A fact-check's fields, made safe and plain, whichever form they came in."""
+
+import hashlib
+import html
+import re
+from urllib.parse import urlsplit
+
+from claimstream.models.memory.checks import Check, Ruling
+from claimstream.streams.formats.dates import moment, time_ms
+from claimstream.streams.formats.rejection import Unreadable
+
+MOST_CHARACTERS = 2000
+"""Of a field. Longer words are cut, and a longer link is dropped."""
+_TAG = re.compile(r"</?(?:a|b|br|em|i|p|span|strong)(?:\s[^<>]*)?/?>")
+
+
+def words(text: str) -> str:
+    """Publishers' systems leave HTML in their JSON."""
+    text = _TAG.sub(" ", html.unescape(text[: 2 * MOST_CHARACTERS])).replace("\0", " ")
+    return " ".join(text.split())[:MOST_CHARACTERS]
+
+
+def web_link(url: str) -> str | None:
+    """
+    >>> web_link(" https://example.org/a b"), web_link("javascript:alert(1)"), web_link("https:///")
+    ('https://example.org/a%20b', None, None)
+    """
+    url = url.strip().replace(" ", "%20")
+    try:
+        plain = url.lower().startswith(("http://", "https://")) and url.isprintable() and len(url) <= MOST_CHARACTERS
+        return url if plain and urlsplit(url).hostname else None
+    except ValueError:
+        return None
+
+
+def _day(date: str) -> str | None:
+    """The publisher's own day. A date that cannot be read, or could be two, does not cost the entry."""
+    try:
+        when = moment(time_ms(date[:10] if re.match(r"\d{4}-\d\d-\d\d", date) else date))
+    except Unreadable:
+        return None
+    return when.date().isoformat() if when else None
+
+
+def fact_check(claim: str, rating: str, ruling: Ruling, title: str, publisher: str, date: str, url: str) -> Check:
+    """Its id is of its page and claim, so a second copy or a new rating replaces it. Raises Unreadable."""
+    if not (text := words(claim)):
+        raise Unreadable("it does not say which claim was checked")
+    link, publisher = web_link(url), words(publisher)
+    parts = urlsplit(link or "")
+    site = (parts.hostname or "").removeprefix("www.")
+    # With no page to tell a correction from a second opinion, two that disagree are both kept.
+    place = f"{site}{parts.path.rstrip('/')}?{parts.query}" if link else f"{publisher} {ruling}"
+    check_id = hashlib.blake2b(f"{place}\n{text.casefold()}".encode(), digest_size=10).hexdigest()
+    return Check(
+        check_id, text, ruling, words(rating) or None, words(title), publisher or site or None, _day(date), link
+    )
