@@ -13,9 +13,11 @@ from claimstream.models.errors import InputError
 COMMANDS = {
     "demo": "start a local Kafka, a worker and the desk, and replay posts through them",
     "run": "analyse files, without Kafka",
+    "match": "find the fact-checks that each post of a file repeats",
     "worker": "run the service",
     "broker": "run one local Apache Kafka node",
     "produce": "send files, standard input or Bluesky's live stream to the input topic",
+    "fact-checks": "add fact-checks to the running service, or retract them",
     "desk": "serve the analysts' web page",
     "parse": "print posts as they are read, one JSON record a line",
     "truth": "run truth discovery on a table of sources and claims",

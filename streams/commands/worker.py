@@ -3,6 +3,7 @@
 Start more workers with the same prefix to share the load. A worker keeps nothing on disk, logs JSON to standard error
 and serves /healthz, /readyz and /metrics. On SIGTERM or Ctrl-C it finishes what it holds and writes a checkpoint.
 It takes up a change to the themes in --config, or a new model in the --model folder, without a restart.
+It sends the entries of --fact-checks to the topic that all workers read, unless they are there or were retracted.
 
 examples:
   claimstream worker --broker 127.0.0.1:9092
@@ -34,6 +35,7 @@ def main(args: argparse.Namespace) -> None:
     kafka, settings = load(KafkaSettings, args), load(WorkerSettings, args)
 
     from claimstream.streams.kafka.clients import connection
+    from claimstream.streams.kafka.fact_checks import seed
     from claimstream.streams.kafka.health import Health, serve
     from claimstream.streams.kafka.logs import start_logging
     from claimstream.streams.kafka.reloading import LiveAnalysis
@@ -41,6 +43,8 @@ def main(args: argparse.Namespace) -> None:
 
     connection(kafka)  # a certificate that cannot be read is refused here, on one plain line
     live = LiveAnalysis(lambda: load(AnalysisSettings, args), config_path(args))
+    for path in live.settings.fact_checks:
+        path.stat()  # and so is a file that is not there
     health = Health(settings.stall_timeout_ms)
     port = serve(health, settings)
     start_logging(settings.log_level)
@@ -57,10 +61,17 @@ def main(args: argparse.Namespace) -> None:
                 number, lambda: os._exit(130) if stop.is_set() else stop.set()
             )
         try:
-            await Worker(kafka, settings, live, health).run(stop)
+            working = asyncio.create_task(Worker(kafka, settings, live, health).run(stop))
+            seeding = asyncio.create_task(seed(kafka, live.settings.fact_checks))
+            await asyncio.wait([working, seeding], return_when=asyncio.FIRST_COMPLETED)
+            if seeding.done() and seeding.exception():
+                stop.set()
+            await working
+            if seeding.done():
+                seeding.result()
             log.info("stopped")
             status = 0
-        except InputError as error:
+        except (InputError, OSError) as error:
             log.error(str(error))
         except Exception:
             log.exception("failed")

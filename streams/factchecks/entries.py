@@ -33,6 +33,16 @@ def web_link(url: str) -> str | None:
         return None
 
 
+def page_of(url: str) -> str | None:
+    """What the spellings of one page's address have in common. None if it is no web link.
+
+    >>> page_of("http://www.Example.org/checks/7/#claim") == page_of("https://example.org/checks/7")
+    True
+    """
+    parts = urlsplit(web_link(url) or "")
+    return parts.hostname and f"{parts.hostname.removeprefix('www.')}{parts.path.rstrip('/')}?{parts.query}"
+
+
 def _day(date: str) -> str | None:
     """The publisher's own day. A date that cannot be read, or could be two, does not cost the entry."""
     try:
@@ -47,10 +57,9 @@ def fact_check(claim: str, rating: str, ruling: Ruling, title: str, publisher: s
     if not (text := words(claim)):
         raise Unreadable("it does not say which claim was checked")
     link, publisher = web_link(url), words(publisher)
-    parts = urlsplit(link or "")
-    site = (parts.hostname or "").removeprefix("www.")
+    site = (urlsplit(link or "").hostname or "").removeprefix("www.")
     # With no page to tell a correction from a second opinion, two that disagree are both kept.
-    place = f"{site}{parts.path.rstrip('/')}?{parts.query}" if link else f"{publisher} {ruling}"
+    place = page_of(url) or f"{publisher} {ruling}"
     check_id = hashlib.blake2b(f"{place}\n{text.casefold()}".encode(), digest_size=10).hexdigest()
     return Check(
         check_id, text, ruling, words(rating) or None, words(title), publisher or site or None, _day(date), link
