@@ -22,9 +22,9 @@ from urllib.request import urlopen
 import msgspec
 import psutil
 
+from claimstream.streams.archive.intake import TOPICS
 from claimstream.streams.broker.node import KafkaNode
 from claimstream.streams.broker.tether import Tethered
-from claimstream.streams.desk.holdings import TOPICS
 from claimstream.streams.desk.report import build_report
 from claimstream.streams.kafka.sender import Sender
 from claimstream.streams.kafka.settings import KafkaSettings

@@ -1,24 +1,30 @@
-"""Serve the analysts' web page: the claim board, each claim's evidence, the review queue and the alerts.
+"""Serve the analysts' web page: the board, each claim's evidence, search, the review queue and the alerts.
 
-It reads only the public topics, so it shows the results of all workers. It listens on loopback; to listen elsewhere
-it needs a token in CLAIMSTREAM_DESK_TOKEN, or in the file that CLAIMSTREAM_DESK_TOKEN_FILE names.
+It copies the public topics, or a folder that `run` wrote, into an archive, and answers from that. It listens on
+loopback; to listen elsewhere it needs a token in CLAIMSTREAM_DESK_TOKEN, or in the file that
+CLAIMSTREAM_DESK_TOKEN_FILE names.
 
+  claimstream desk results
   claimstream desk --broker localhost:9092
+  claimstream desk --broker kafka:9092 --archive postgresql://desk@db/claimstream
 """
 
 import argparse
 import asyncio
 import logging
 import signal
-from contextlib import suppress
+from contextlib import closing, suppress
+from pathlib import Path
 
+from claimstream.streams.archive.settings import FILE_IN_FOLDER, ArchiveSettings, default_path
 from claimstream.streams.desk.settings import DeskSettings
 from claimstream.streams.kafka.settings import KafkaSettings
 from claimstream.streams.terminal.settings import add_flags, load
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_flags(parser, DeskSettings, KafkaSettings)
+    parser.add_argument("results", nargs="?", type=Path, metavar="RESULTS_DIR", help="serve this folder, with no Kafka")
+    add_flags(parser, DeskSettings, ArchiveSettings, KafkaSettings)
 
 
 def main(args: argparse.Namespace) -> None:
@@ -27,19 +33,25 @@ def main(args: argparse.Namespace) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with suppress(KeyboardInterrupt):
-        asyncio.run(_serve(load(DeskSettings, args), load(KafkaSettings, args)))
+        asyncio.run(_serve(args))
 
 
-async def _serve(settings: DeskSettings, kafka: KafkaSettings) -> None:
+async def _serve(args: argparse.Namespace) -> None:
+    from claimstream.streams.archive.database import open_archive
+    from claimstream.streams.desk.feed import keep_up
+    from claimstream.streams.desk.folder_feed import FolderFeed, check_folder
     from claimstream.streams.desk.follower import Follower
-    from claimstream.streams.desk.holdings import Holdings
     from claimstream.streams.desk.server import listening
     from claimstream.streams.kafka.clients import BrokerUnreachable, check_broker
 
-    holdings = Holdings(settings)
-    feed = Follower(kafka, holdings)
-    async with listening(settings, holdings, feed) as address:
-        with suppress(BrokerUnreachable):  # that may pass, but a refused password or certificate will not
-            await check_broker(kafka)
-        print(f"The desk is at {address}", flush=True)
-        await feed.follow()
+    settings, kept, kafka = load(DeskSettings, args), load(ArchiveSettings, args), load(KafkaSettings, args)
+    if folder := args.results:
+        check_folder(folder)
+    with closing(open_archive(kept.archive, folder / FILE_IN_FOLDER if folder else default_path(kafka))) as archive:
+        feed = FolderFeed(folder, archive) if folder else Follower(kafka, archive)
+        async with listening(settings, archive, feed) as address:
+            if not folder:
+                with suppress(BrokerUnreachable):  # that may pass, but a refused password or certificate will not
+                    await check_broker(kafka)
+            print(f"The desk is at {address}\nIts archive is at {archive.place}", flush=True)
+            await asyncio.gather(feed.follow(), keep_up(archive, kept.archive_retention_ms))

@@ -42,7 +42,7 @@ class Service:
         config = folder / "settings.toml"
         config.write_bytes(msgspec.toml.encode(_settings_table(settings)))
         self._start("worker", "--web-port", self._worker_port, "--partitions", 1, "--config", config)
-        self._start("desk", "--desk-port", self._desk_port)
+        self._start("desk", "--desk-port", self._desk_port, "--archive", folder / "archive.sqlite")
 
     def await_ready(self) -> None:
         deadline = time.monotonic() + _READY_TIMEOUT_S

@@ -150,16 +150,17 @@ def _watch(console: Console, polls: Iterator[tuple[view.Replayed, list[Listing]]
 
 
 def _show_file_mode(console: Console, posts: Path, settings: AnalysisSettings) -> None:
-    from claimstream.streams.desk.holdings import Holdings
+    from claimstream.streams.archive.database import Archive
+    from claimstream.streams.archive.intake import messages_of, take
+    from claimstream.streams.desk.answers.claims import claim_list
     from claimstream.streams.desk.queries import ClaimQuery
-    from claimstream.streams.desk.settings import DeskSettings
     from claimstream.streams.results.folder import write_results
 
     console.print("Running the same analysis in file mode instead.")
     results = Path(tempfile.mkdtemp(prefix="claimstream-results-"))
-    holdings = Holdings(DeskSettings())
-    for claim in write_results(PostFiles([posts]), settings, [], results).foremost:
-        holdings.claims.put(claim)
-    top = holdings.claim_list(ClaimQuery(limit=view.LOOKED_AT))["claims"]
+    archive, foremost = Archive.in_memory(), write_results(PostFiles([posts]), settings, [], results).foremost
+    take(archive, messages_of("claims", [(claim.claim_id, claim) for claim in foremost]))
+    with archive.reading() as db:
+        top = claim_list(db, ClaimQuery(limit=view.LOOKED_AT))["claims"]
     console.print(view.claims_table(view.one_a_story(top)[:_MOST_ROWS], console.width))
     console.print(f"The report is at {(results / 'report.html').as_uri()}", style="bold", soft_wrap=True)

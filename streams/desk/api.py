@@ -1,116 +1,159 @@
 """The desk's page and its JSON API."""
 
 import asyncio
-from collections.abc import Callable
-from datetime import UTC, datetime
-from typing import Any, TypeVar
+import logging
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
+from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
 
-from claimstream.streams.desk import queries
-from claimstream.streams.desk.export import HEADER, csv_lines
-from claimstream.streams.desk.follower import Follower, NotSent
-from claimstream.streams.desk.guards import add_headers, guard, refusal
-from claimstream.streams.desk.holdings import Holdings
+from claimstream.streams.archive.database import Archive, cause_of
+from claimstream.streams.desk import events, queries
+from claimstream.streams.desk.answers import alerts, audit, changes, claims, overview, posts, sources, stories
+from claimstream.streams.desk.answers.listings import listings, listings_of
+from claimstream.streams.desk.export import HEADER, csv_lines, label_lines
+from claimstream.streams.desk.feed import Event, Feed, NotSent
+from claimstream.streams.desk.guards import add_headers, guard, refusal, signed
 from claimstream.streams.desk.page import build_page
-from claimstream.streams.records import Verdict
-
-Q = TypeVar("Q")
+from claimstream.streams.desk.requests import body, parameters
 
 _MOST_BODY_BYTES = 32 * 1024
-_CSV_CHUNK = 200  # claims; other requests get a turn between chunks
+_CSV_CHUNK = 1000  # claims
+_ECHO_SECONDS = 5.0
+_QUESTIONS: dict[str, tuple[type[queries.Query], Callable[[Connection, Any], object]]] = {
+    "claims": (queries.ClaimQuery, claims.claim_list),
+    "claim": (queries.Key, claims.claim_page),
+    "stories": (queries.ClaimQuery, stories.story_list),
+    "story": (queries.Key, stories.story_page),
+    "changes": (queries.SpanPage, changes.change_list),
+    "posts": (queries.PostQuery, posts.post_list),
+    "spread": (queries.Key, posts.spread),
+    "sources": (queries.SourceQuery, sources.source_list),
+    "source": (queries.SourceKey, sources.source_page),
+    "alerts": (queries.AlertQuery, alerts.alert_list),
+    "briefing": (queries.Span, overview.briefing),
+    "verdicts": (queries.SearchPage, audit.verdict_list),
+    "verdicts.jsonld": (queries.ThemeKey, audit.claim_reviews),
+    "corrections": (queries.CorrectionQuery, audit.correction_list),
+    "audit": (queries.AuditQuery, audit.audit_list),
+}
+_CAUSES = {404: "There is no such route", 405: "This route does not take that method", 413: "The body is over 32 KB"}
+
+log = logging.getLogger(__name__)
 
 
 def _json(answer: object, status: int = 200) -> web.Response:
     return web.Response(body=msgspec.json.encode(answer), status=status, content_type="application/json")
 
 
-def _query(request: web.Request, kind: type[Q]) -> Q:
-    lists = ("id", "source") if kind in (queries.ClaimQuery, queries.AlertQuery) else ()
-    given = {name: request.query.getall(name) if name in lists else value for name, value in request.query.items()}
-    return msgspec.convert(given, kind, strict=False)
-
-
-def _answering(kind: type[Q], answer: Callable[[Q], Any]) -> Handler:
-    async def handle(request: web.Request) -> web.Response:
-        found = answer(_query(request, kind))
-        return refusal(404, "The desk holds no such record.") if found is None else _json(found)
-
-    return handle
+def _attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{name}"', "Content-Type": "text/csv; charset=utf-8"}
 
 
 @web.middleware
 async def _explain(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
-    except (msgspec.DecodeError, UnicodeError) as error:
-        return refusal(400, f"Bad request: {error}")
+    except queries.Refused as refused:
+        return _json({"error": str(refused), **refused.news}, refused.status)
     except web.HTTPClientError as error:
-        return refusal(error.status, f"{error.reason}.")
+        return refusal(error.status, f"{_CAUSES.get(error.status, error.reason)}.")
+    except NotSent as error:
+        return refusal(503, str(error))
+    except DBAPIError as error:
+        log.warning("The archive did not answer %s: %s", request.path, cause_of(error))
+        if request.get("streaming"):  # only a broken connection can now say that the file is not whole
+            raise
+        return refusal(503, "The archive's database is not answering. The desk's log has the cause.")
 
 
-def build_app(holdings: Holdings, feed: Follower, token: str | None) -> web.Application:
-    html, policy = build_page()
+class _Routes:
+    def __init__(self, archive: Archive, feed: Feed) -> None:
+        self._ask, self._feed = archive.ask, feed
+        self._html, self._policy = build_page()
+        self._turn = asyncio.Lock()  # so that each event is checked against all that came before it
 
-    async def page(request: web.Request) -> web.Response:
-        headers = {"Content-Security-Policy": f"{policy}; frame-ancestors 'none'"}
-        return web.Response(body=html, content_type="text/html", charset="utf-8", headers=headers)
+    async def page(self, request: web.Request) -> web.Response:
+        headers = {"Content-Security-Policy": f"{self._policy}; frame-ancestors 'none'"}
+        return web.Response(body=self._html, content_type="text/html", charset="utf-8", headers=headers)
 
-    async def health(request: web.Request) -> web.Response:
-        state = feed.condition().state
+    async def health(self, request: web.Request) -> web.Response:
+        state = self._feed.condition().state
         return _json({"state": state}, 200 if state == "live" or request.path == "/healthz" else 503)
 
-    async def overview(request: web.Request) -> web.Response:
-        return _json({**holdings.overview(), "feed": feed.condition()})
+    async def overview(self, request: web.Request) -> web.Response:
+        condition = msgspec.structs.asdict(self._feed.condition())  # first: the answer then holds all that it counts
+        answer = await self._ask(overview.overview)
+        answer["feed"] = condition | {"unreadable": answer.pop("unreadable")}
+        return _json(answer)
 
-    async def export(request: web.Request) -> web.StreamResponse:
-        query = _query(request, queries.ClaimQuery)
-        end = query.end if "limit" in request.query else len(holdings.claims)
-        ids = holdings.claims.find(query, query.offset, end).ids
-        response = web.StreamResponse(headers={"Content-Disposition": 'attachment; filename="claims.csv"'})
-        response.content_type, response.charset = "text/csv", "utf-8"
+    async def answer(self, request: web.Request) -> web.Response:
+        kind, question = _QUESTIONS[request.path.removeprefix("/api/")]
+        return _json(await self._ask(question, parameters(request, kind)))
+
+    async def export(self, request: web.Request) -> web.StreamResponse:
+        query = parameters(request, queries.ClaimQuery)
+        numbers = await self._ask(claims.claim_numbers, query, "limit" in request.query)
+
+        def lines(db: Connection, some: Sequence[int]) -> bytes:
+            return "".join(csv_lines(listings(db, some, query.as_of_ms))).encode()
+
+        response, request["streaming"] = web.StreamResponse(headers=_attachment("claims.csv")), True
         await response.prepare(request)
         await response.write(HEADER.encode())
-        for start in range(0, len(ids), _CSV_CHUNK):
-            # A claim merged since the export began would otherwise be written twice, as its survivor.
-            claims = [
-                c for key in ids[start : start + _CSV_CHUNK] if (c := holdings.claims.get(key)) and c.claim_id == key
-            ]
-            await response.write("".join(csv_lines(claims)).encode())
-            await asyncio.sleep(0)
+        for start in range(0, len(numbers), _CSV_CHUNK):
+            await response.write(await self._ask(lines, numbers[start : start + _CSV_CHUNK]))
         return response
 
-    async def give_verdict(request: web.Request) -> web.Response:
-        asked = msgspec.json.decode(await request.read(), type=queries.VerdictRequest)
-        claim = holdings.claims.get(asked.claim_id)
-        if claim is None:
-            return refusal(404, "The desk holds no such claim.")
-        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        verdict = Verdict(claim.claim_id, asked.verdict, asked.by, asked.note, now)
-        try:
-            await feed.send(verdict)
-        except NotSent as error:
-            return refusal(503, str(error))
-        return _json(verdict, 201)
+    async def export_named(self, request: web.Request) -> web.Response:
+        asked = await body(request, queries.ExportRequest)
+        found = {one.claim_id: one for one in (await self._ask(listings_of, asked.ids, asked.as_of_ms)).values()}
+        return web.Response(
+            body="".join([HEADER, *csv_lines(found.values())]).encode(), headers=_attachment("claims.csv")
+        )
 
+    async def export_labels(self, request: web.Request) -> web.Response:
+        labels = await self._ask(audit.role_labels, parameters(request, queries.ThemeKey))
+        return web.Response(body="".join(label_lines(labels)).encode(), headers=_attachment("labels.csv"))
+
+    async def give_verdict(self, request: web.Request) -> web.Response:
+        asked = await body(request, queries.VerdictRequest)
+        return await self._send(events.verdict_from, asked, signed(request, asked.by))
+
+    async def correct(self, request: web.Request) -> web.Response:
+        asked = await body(request, queries.CorrectionRequest)
+        return await self._send(events.correction_from, asked, signed(request, asked.by))
+
+    async def _send(self, make: Callable[..., Event], asked: object, by: str | None) -> web.Response:
+        async with self._turn:
+            event = await self._ask(make, asked, by)
+            origin, deadline = await self._feed.send(event), time.monotonic() + _ECHO_SECONDS
+            while not (entry := await self._ask(audit.entry_from, origin)) and time.monotonic() < deadline:
+                await asyncio.sleep(0.02)
+        return _json(entry or event, 201)
+
+
+def build_app(archive: Archive, feed: Feed, token: str | None) -> web.Application:
+    routes = _Routes(archive, feed)
     app = web.Application(middlewares=[guard(token), _explain], client_max_size=_MOST_BODY_BYTES)
     app.on_response_prepare.append(add_headers)
     app.add_routes(
         [
-            web.get("/", page),
-            web.get("/healthz", health),
-            web.get("/readyz", health),
-            web.get("/api/overview", overview),
-            web.get("/api/claims", _answering(queries.ClaimQuery, holdings.claim_list)),
-            web.get("/api/claims.csv", export, allow_head=False),
-            web.get("/api/claim", _answering(queries.ClaimKey, lambda key: holdings.claim_page(key.id))),
-            web.get("/api/sources", _answering(queries.SourceQuery, holdings.source_list)),
-            web.get("/api/source", _answering(queries.SourceKey, lambda key: holdings.sources.get(key.theme, key.id))),
-            web.get("/api/alerts", _answering(queries.AlertQuery, holdings.alert_list)),
-            web.get("/api/verdicts", _answering(queries.Page, holdings.verdict_list)),
-            web.post("/api/verdicts", give_verdict),
+            web.get("/", routes.page),
+            web.get("/healthz", routes.health),
+            web.get("/readyz", routes.health),
+            web.get("/api/overview", routes.overview),
+            *(web.get(f"/api/{name}", routes.answer) for name in _QUESTIONS),
+            web.get("/api/claims.csv", routes.export, allow_head=False),
+            web.post("/api/claims.csv", routes.export_named),
+            web.get("/api/labels.csv", routes.export_labels),
+            web.post("/api/verdicts", routes.give_verdict),
+            web.post("/api/corrections", routes.correct),
         ]
     )
     return app

@@ -1,8 +1,8 @@
-"""Claims as CSV that a spreadsheet opens as text."""
+"""Claims and labels as CSV that a spreadsheet opens as text."""
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 from types import SimpleNamespace
 
@@ -21,12 +21,23 @@ _verdict_fields = attrgetter("verdict", "by", "note", "at")
 _is_formula = re.compile(r"[\t\r]|[\s\0]*[-=+@＝＋－＠]").match
 
 
-def csv_lines(claims: Iterable[Listing]) -> list[str]:
-    """One line for each claim. Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+def _lines(rows: Iterable[Sequence[object]]) -> list[str]:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     lines: list[str] = []
     writer = csv.writer(SimpleNamespace(write=lines.append), quoting=csv.QUOTE_NONNUMERIC)
-    for claim in claims:
-        verdict = claim.pending_verdict or claim.verdict  # a handover must not lose one that waits
-        cells = _fields(claim) + (_verdict_fields(verdict) if verdict else ("",) * 4) + _last_fields(claim)
-        writer.writerow(["'" + cell if type(cell) is str and _is_formula(cell) else cell for cell in cells])
+    writer.writerows(["'" + cell if type(cell) is str and _is_formula(cell) else cell for cell in row] for row in rows)
     return lines
+
+
+def _cells(claim: Listing) -> Sequence[object]:
+    verdict = claim.pending_verdict or claim.verdict  # a handover must not lose one that waits
+    return (*_fields(claim), *(_verdict_fields(verdict) if verdict else ("",) * 4), *_last_fields(claim))
+
+
+def csv_lines(claims: Iterable[Listing]) -> list[str]:
+    """One line for each claim."""
+    return _lines(map(_cells, claims))
+
+
+def label_lines(roles: Mapping[str, str]) -> list[str]:
+    return ["id,role\r\n", *_lines(roles.items())]

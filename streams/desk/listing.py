@@ -1,31 +1,39 @@
-"""A claim as the desk shows it: its record as a worker published it, and a few fields beside that."""
+"""A claim as the desk lists it: its record, and a few fields beside that."""
 
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
-from claimstream.streams.desk.ranking import CHATTER_BELOW
-from claimstream.streams.records import Claim, Exhibit, Verdict
+from claimstream.streams.archive.showing import Shown, exhibits
+from claimstream.streams.archive.standing import CHATTER_BELOW, dispute
+from claimstream.streams.records import Claim, RoleName, Verdict
+
+__all__ = ["Listing", "exhibits", "is_only_denied", "listing"]
 
 
-class Listing(Claim, gc=False):
-    """`pending_verdict` is stored, and waits for a worker. `pending` says that there is one.
-
-    `only_denied` says that there is no statement to show, and that `text` is a denial of the claim.
-    """
+class Listing(Shown, gc=False):
+    """docs/api.md explains the fields."""
 
     growth: int = 0
+    dispute: float = 0
     chatter: bool = False
     pending: bool = False
-    pending_verdict: Verdict | None = None
     only_denied: bool = False
+    status_since: str | None = None
+    was: str | None = None
+    side: RoleName | None = None
+    agrees: bool | None = None
+
+
+def is_only_denied(claim: Claim) -> bool:
+    """There is no statement to show, and `text` is a denial of the claim."""
+    if claim.statement or not claim.text:
+        return False
+    # A record with no story is from before there were statements.
+    return bool(claim.story_id) or any(post.text == claim.text for post in claim.denying)
 
 
 def listing(claim: Claim, pending: Verdict | None, growth: int) -> Listing:
-    shown = Listing(*astuple(claim), growth=growth, chatter=claim.relevance < CHATTER_BELOW)  # type: ignore[misc]
+    shown = Listing(**asdict(claim), growth=growth)
     shown.pending, shown.pending_verdict = pending is not None, pending
-    if claim.text and not claim.statement:  # a record with no story is from before there were statements
-        shown.only_denied = bool(claim.story_id) or any(post.text == claim.text for post in claim.denying)
+    shown.chatter, shown.dispute = claim.relevance < CHATTER_BELOW, dispute(claim)
+    shown.only_denied = is_only_denied(claim)
     return shown
-
-
-def exhibits(claim: Claim) -> tuple[Exhibit, ...]:
-    return (*([claim.first_post] if claim.first_post else []), *claim.supporting, *claim.denying)

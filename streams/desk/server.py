@@ -8,18 +8,18 @@ from aiohttp import web
 from yarl import URL
 
 from claimstream.models.errors import InputError
+from claimstream.streams.archive.database import Archive
 from claimstream.streams.desk.api import build_app
-from claimstream.streams.desk.follower import Follower
+from claimstream.streams.desk.feed import Feed
 from claimstream.streams.desk.guards import check_exposure
-from claimstream.streams.desk.holdings import Holdings
 from claimstream.streams.desk.settings import DeskSettings
 
 
 @asynccontextmanager
-async def listening(settings: DeskSettings, holdings: Holdings, feed: Follower) -> AsyncIterator[str]:
+async def listening(settings: DeskSettings, archive: Archive, feed: Feed) -> AsyncIterator[str]:
     """Serves the page and the API, and yields their address. Raises InputError if it may not or cannot listen."""
     check_exposure(settings)
-    runner = web.AppRunner(build_app(holdings, feed, settings.desk_token), access_log=None, shutdown_timeout=2)
+    runner = web.AppRunner(build_app(archive, feed, settings.desk_token), access_log=None, shutdown_timeout=2)
     await runner.setup()
     try:
         try:

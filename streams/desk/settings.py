@@ -18,13 +18,5 @@ class DeskSettings:
     desk_host: str = setting("127.0.0.1", "the address that the desk listens on; any but loopback needs a token")
     desk_port: int = setting(8070, "the desk's port; 0 takes a free one", whole(0, 65535))
     desk_token: str | None = setting(None, "the token that the desk asks its users for", _token, secret=True)
-    desk_claims: int = setting(
-        500_000,
-        "the most claims that the desk holds; past it, it forgets the least important",
-        whole(100, 5_000_000),
-    )
-    desk_sources: int = setting(
-        500_000,
-        "the most sources that the desk holds; past it, it forgets those with the least record",
-        whole(100, 5_000_000),
-    )
+    desk_claims: str | None = setting(None, "has no effect: the archive holds every claim")
+    desk_sources: str | None = setting(None, "has no effect: the archive holds every source")

@@ -21,6 +21,7 @@ GROUPS = (
     "claimstream.streams.kafka.settings:KafkaSettings",
     "claimstream.streams.kafka.settings:WorkerSettings",
     "claimstream.streams.desk.settings:DeskSettings",
+    "claimstream.streams.archive.settings:ArchiveSettings",
 )
 _UNIT_MS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
 

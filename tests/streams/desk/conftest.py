@@ -15,8 +15,8 @@ import pytest
 from confluent_kafka import Producer
 from playwright.sync_api import Error, expect, sync_playwright
 
+from claimstream.streams.archive.intake import TOPICS
 from claimstream.streams.broker.tether import Tethered
-from claimstream.streams.desk.holdings import TOPICS
 from claimstream.streams.kafka.settings import KafkaSettings
 from claimstream.streams.kafka.topics import ensure_topics
 from claimstream.streams.records import Alert, Claim, Source, Verdict
@@ -64,7 +64,7 @@ class Desk:
 
     def __init__(self, topics, log, flags, variables):
         command = [sys.executable, "-m", "claimstream", "desk", "--desk-port", "0", "--prefix", topics.settings.prefix]
-        command += ["--broker", topics.settings.broker, *flags]
+        command += ["--broker", topics.settings.broker, "--archive", str(log.with_name("archive.sqlite")), *flags]
         self.topics, self.token = topics, variables.get("CLAIMSTREAM_DESK_TOKEN")
         self.child = Tethered(command, log, env={**os.environ, **variables})
         until(lambda: "The desk is at" in log.read_text() or not self.child.running)

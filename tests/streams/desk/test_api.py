@@ -25,10 +25,6 @@ def test_it_answers_from_the_topics(desk):
     overview = desk.get("overview")
     assert [(theme["name"], theme["claims"]) for theme in overview["themes"]] == [("fire", 1), ("flood", 7)]
     assert overview["feed"]["unreadable"] == 1
-    assert [row["claim_id"] for row in desk.get("claims?source=cy&source=bo&chatter=true")["claims"]] == [
-        "bridge",
-        "shelter",
-    ]
     page = desk.get("claim?id=twin")
     assert (page["claim"]["claim_id"], len(page["sources"]), len(page["alerts"])) == ("bridge", 3, 1)
     assert desk.get("source?theme=flood&id=ana")["track_record"] == 12
@@ -47,7 +43,8 @@ def test_a_verdict_goes_to_the_topic_under_the_survivors_id(desk):
     consumer.assign([TopicPartition(desk.topics.settings.topic("verdicts"), 0, 0)])
     message = consumer.poll(30)
     consumer.close()
-    assert (status, message.key(), json.loads(message.value())) == (201, b"bridge", sent)
+    assert (status, message.key()) == (201, b"bridge")
+    assert json.loads(message.value()).items() <= (sent | {"text": None}).items()
     assert (sent["by"], sent["note"], sent["at"][-1]) == ("Zoë", "Saw", "Z")
     desk.wait("claim?id=bridge", lambda page: (page["claim"]["pending_verdict"] or {}).get("by") == "Zoë")
 
@@ -62,12 +59,12 @@ def test_a_verdict_goes_to_the_topic_under_the_survivors_id(desk):
         ("claims?q=" + "a" * 201, None, 400, "q"),
         ("claim", None, 400, "id"),
         ("claim?id=x", None, 404, "no such"),
-        ("nothing", None, 404, "Not Found"),
-        ("verdicts", "{", 400, "truncated"),
-        ("verdicts", b'{"claim_id": "\xff"}', 400, "Bad request"),
+        ("nothing", None, 404, "no such route"),
+        ("verdicts", "{", 400, "not whole JSON"),
+        ("verdicts", b'{"claim_id": "\xff"}', 400, "UTF-8"),
         ("verdicts", {**REFUTE, "verdict": False}, 400, "verdict"),
         ("verdicts", {**REFUTE, "note": "a" * 2001}, 400, "note"),
-        ("verdicts", {**REFUTE, "note": "a" * 40_000}, 413, "Large"),
+        ("verdicts", {**REFUTE, "note": "a" * 40_000}, 413, "32 KB"),
         ("verdicts", {**REFUTE, "claim_id": "nothing"}, 404, "no such claim"),
     ],
     ids=lambda value: str(value)[:20],

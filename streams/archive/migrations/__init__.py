@@ -1,0 +1,1 @@
+"""The versions of the archive's tables, for Alembic."""
