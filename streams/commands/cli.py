@@ -19,6 +19,7 @@ COMMANDS = {
     "produce": "send files, standard input or Bluesky's live stream to the input topic",
     "fact-checks": "add fact-checks to the running service, or retract them",
     "desk": "serve the analysts' web page",
+    "token": "make, list and revoke people's tokens for the desk",
     "parse": "print posts as they are read, one JSON record a line",
     "truth": "run truth discovery on a table of sources and claims",
     "train": "train a credibility model",

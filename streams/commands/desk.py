@@ -1,8 +1,8 @@
 """Serve the analysts' web page: the board, each claim's evidence, search, the review queue and the alerts.
 
 It copies the public topics, or a folder that `run` wrote, into an archive, and answers from that. It listens on
-loopback; to listen elsewhere it needs a token in CLAIMSTREAM_DESK_TOKEN, or in the file that
-CLAIMSTREAM_DESK_TOKEN_FILE names.
+loopback; to listen elsewhere it needs a token in CLAIMSTREAM_DESK_TOKEN, people's own tokens or a sign-in proxy
+(docs/access.md). From Kafka, it also sends alerts to webhooks (docs/webhooks.md).
 
   claimstream desk results
   claimstream desk --broker localhost:9092
@@ -17,14 +17,16 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from claimstream.streams.archive.settings import FILE_IN_FOLDER, ArchiveSettings, default_path
+from claimstream.streams.desk.access_settings import AccessSettings
 from claimstream.streams.desk.settings import DeskSettings
+from claimstream.streams.desk.webhooks.settings import WebhookSettings, read_endpoints
 from claimstream.streams.kafka.settings import KafkaSettings
 from claimstream.streams.terminal.settings import add_flags, load
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("results", nargs="?", type=Path, metavar="RESULTS_DIR", help="serve this folder, with no Kafka")
-    add_flags(parser, DeskSettings, ArchiveSettings, KafkaSettings)
+    add_flags(parser, DeskSettings, AccessSettings, ArchiveSettings, KafkaSettings)
 
 
 def main(args: argparse.Namespace) -> None:
@@ -38,18 +40,23 @@ def main(args: argparse.Namespace) -> None:
 
 async def _serve(args: argparse.Namespace) -> None:
     from claimstream.streams.archive.database import open_archive
+    from claimstream.streams.desk.access import Access
+    from claimstream.streams.desk.api import build_app
     from claimstream.streams.desk.feed import keep_up
     from claimstream.streams.desk.folder_feed import FolderFeed, check_folder
     from claimstream.streams.desk.follower import Follower
     from claimstream.streams.desk.server import listening
+    from claimstream.streams.desk.webhooks.sending import sending
     from claimstream.streams.kafka.clients import BrokerUnreachable, check_broker
 
     settings, kept, kafka = load(DeskSettings, args), load(ArchiveSettings, args), load(KafkaSettings, args)
     if folder := args.results:
         check_folder(folder)
+    entry, endpoints = load(AccessSettings, args), [] if folder else read_endpoints(load(WebhookSettings, args))
     with closing(open_archive(kept.archive, folder / FILE_IN_FOLDER if folder else default_path(kafka))) as archive:
         feed = FolderFeed(folder, archive) if folder else Follower(kafka, archive)
-        async with listening(settings, archive, feed) as address:
+        app = build_app(archive, feed, Access(entry, settings, archive), [endpoint.name for endpoint in endpoints])
+        async with listening(settings, app) as address, sending(endpoints, archive, feed, entry.desk_url):
             if not folder:
                 with suppress(BrokerUnreachable):  # that may pass, but a refused password or certificate will not
                     await check_broker(kafka)

@@ -14,13 +14,15 @@ from sqlalchemy.exc import DBAPIError
 
 from claimstream.streams.archive.database import Archive, cause_of
 from claimstream.streams.desk import events, queries
+from claimstream.streams.desk.access import Access
 from claimstream.streams.desk.answers import alerts, audit, changes, claims, overview, posts, sources, stories
 from claimstream.streams.desk.answers.listings import listings, listings_of
 from claimstream.streams.desk.export import HEADER, csv_lines, label_lines
 from claimstream.streams.desk.feed import Event, Feed, NotSent
-from claimstream.streams.desk.guards import add_headers, guard, refusal, signed
+from claimstream.streams.desk.guards import protect, refusal, signed
 from claimstream.streams.desk.page import build_page
 from claimstream.streams.desk.requests import body, parameters
+from claimstream.streams.desk.webhooks.outbox import conditions
 
 _MOST_BODY_BYTES = 32 * 1024
 _CSV_CHUNK = 1000  # claims
@@ -73,8 +75,8 @@ async def _explain(request: web.Request, handler: Handler) -> web.StreamResponse
 
 
 class _Routes:
-    def __init__(self, archive: Archive, feed: Feed) -> None:
-        self._ask, self._feed = archive.ask, feed
+    def __init__(self, archive: Archive, feed: Feed, webhooks: Sequence[str]) -> None:
+        self._ask, self._feed, self._webhooks = archive.ask, feed, webhooks
         self._html, self._policy = build_page()
         self._turn = asyncio.Lock()  # so that each event is checked against all that came before it
 
@@ -90,6 +92,7 @@ class _Routes:
         condition = msgspec.structs.asdict(self._feed.condition())  # first: the answer then holds all that it counts
         answer = await self._ask(overview.overview)
         answer["feed"] = condition | {"unreadable": answer.pop("unreadable")}
+        answer["webhooks"] = await self._ask(conditions, self._webhooks) if self._webhooks else []
         return _json(answer)
 
     async def answer(self, request: web.Request) -> web.Response:
@@ -138,10 +141,10 @@ class _Routes:
         return _json(entry or event, 201)
 
 
-def build_app(archive: Archive, feed: Feed, token: str | None) -> web.Application:
-    routes = _Routes(archive, feed)
-    app = web.Application(middlewares=[guard(token), _explain], client_max_size=_MOST_BODY_BYTES)
-    app.on_response_prepare.append(add_headers)
+def build_app(archive: Archive, feed: Feed, access: Access, webhooks: Sequence[str]) -> web.Application:
+    routes = _Routes(archive, feed, webhooks)
+    app = web.Application(middlewares=[_explain], client_max_size=_MOST_BODY_BYTES)
+    protect(app, access)
     app.add_routes(
         [
             web.get("/", routes.page),

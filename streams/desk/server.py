@@ -8,18 +8,13 @@ from aiohttp import web
 from yarl import URL
 
 from claimstream.models.errors import InputError
-from claimstream.streams.archive.database import Archive
-from claimstream.streams.desk.api import build_app
-from claimstream.streams.desk.feed import Feed
-from claimstream.streams.desk.guards import check_exposure
 from claimstream.streams.desk.settings import DeskSettings
 
 
 @asynccontextmanager
-async def listening(settings: DeskSettings, archive: Archive, feed: Feed) -> AsyncIterator[str]:
-    """Serves the page and the API, and yields their address. Raises InputError if it may not or cannot listen."""
-    check_exposure(settings)
-    runner = web.AppRunner(build_app(archive, feed, settings.desk_token), access_log=None, shutdown_timeout=2)
+async def listening(settings: DeskSettings, app: web.Application) -> AsyncIterator[str]:
+    """Serves the page and the API, and yields their address. Raises InputError if it cannot listen."""
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=2)
     await runner.setup()
     try:
         try:

@@ -22,6 +22,8 @@ GROUPS = (
     "claimstream.streams.kafka.settings:WorkerSettings",
     "claimstream.streams.desk.settings:DeskSettings",
     "claimstream.streams.archive.settings:ArchiveSettings",
+    "claimstream.streams.desk.access_settings:AccessSettings",
+    "claimstream.streams.desk.webhooks.settings:WebhookSettings",
 )
 _UNIT_MS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
 
@@ -143,12 +145,22 @@ def load(group: type[G], args: argparse.Namespace) -> G:
         elif name in table:
             raise InputError(f"{path}: {name} is a secret: set {variable} or {variable}_FILE instead")
         elif secret_file := os.environ.get(f"{variable}_FILE"):
-            places[secret_file] = Path(secret_file).read_text("utf-8-sig").strip()
+            places[secret_file] = _secret_in(secret_file)
         for place, value in places.items():
             if value is not None:
                 values[field] = _parsed(spec, value, place)
                 break
     return group(**values)
+
+
+def read_secret(variable: str) -> str:
+    """A secret whose name is not declared: from the variable, or the file that its `_FILE` names. Empty if neither."""
+    file = os.environ.get(f"{variable}_FILE")
+    return os.environ.get(variable) or (_secret_in(file) if file else "")
+
+
+def _secret_in(file: str) -> str:
+    return Path(file).read_text("utf-8-sig").strip()
 
 
 def from_arguments(group: type[G], arguments: Mapping[str, object]) -> G:
