@@ -1,4 +1,5 @@
-# Kafka, two workers, a replay of a simulated crisis, the desk, Prometheus and Grafana, all published on loopback.
+# Kafka, two workers, a replay of a simulated crisis, the desk with PostgreSQL, Prometheus and Grafana.
+# Ports are published only on loopback, and PostgreSQL's not at all.
 #
 #   docker compose up --build --detach
 #   docker compose exec desk cat token     # the desk, at http://127.0.0.1:8070, asks for this
@@ -15,8 +16,10 @@ x-claimstream: &claimstream
   tmpfs: [/tmp]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  environment:
+  environment: &settings
     CLAIMSTREAM_BROKER: kafka:19092
+    CLAIMSTREAM_CONFIG: /etc/claimstream/claimstream.toml
+  volumes: [&config "./deploy/compose:/etc/claimstream:ro"]
   depends_on:
     kafka:
       condition: service_healthy
@@ -54,7 +57,7 @@ services:
     stop_grace_period: 60s
     # On disk, because a tmpfs is memory and what has left the window is kept here: see docs/runbook.md, "Size".
     tmpfs: []
-    volumes: [/tmp]
+    volumes: [/tmp, *config]
     deploy:
       replicas: 2
     healthcheck:
@@ -73,6 +76,30 @@ services:
       worker:
         condition: service_healthy
 
+  # Its password is made at the first start. The desk's user reads it from a password file, as libpq wants it.
+  postgres:
+    image: postgres:18
+    entrypoint: [sh, -ec]
+    command:
+      - |
+        cd /secrets
+        test -s password || od -An -N24 -tx1 /dev/urandom | tr -d ' \n' > password
+        echo "*:*:*:claimstream:$$(cat password)" > pgpass
+        chmod 600 password pgpass
+        chown 10001 pgpass
+        exec docker-entrypoint.sh postgres -c shared_buffers=512MB
+    restart: unless-stopped
+    shm_size: 256mb
+    volumes: ["postgres:/var/lib/postgresql", "postgres-secrets:/secrets"]
+    environment:
+      POSTGRES_USER: claimstream
+      POSTGRES_PASSWORD_FILE: /secrets/password
+    healthcheck:
+      # Over TCP, which it does not answer while it makes the database.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, claimstream]
+      interval: 5s
+      start_period: 60s
+
   # In a container the desk listens beyond loopback, so it needs a token. One is made at the first start.
   desk:
     <<: *claimstream
@@ -83,7 +110,18 @@ services:
         CLAIMSTREAM_DESK_TOKEN_FILE=token exec claimstream desk --desk-host 0.0.0.0
     restart: unless-stopped
     ports: ["127.0.0.1:8070:8070"]
-    volumes: ["desk:/home/claimstream"]
+    stop_grace_period: 30s
+    volumes: ["desk:/home/claimstream", "postgres-secrets:/secrets:ro", *config]
+    environment:
+      <<: *settings
+      CLAIMSTREAM_ARCHIVE: postgresql://claimstream@postgres/claimstream
+      PGPASSFILE: /secrets/pgpass
+    env_file: [{path: desk.env, required: false}]  # webhooks' URLs and secrets
+    depends_on:
+      kafka:
+        condition: service_healthy
+      postgres:
+        condition: service_healthy
 
   prometheus:
     image: prom/prometheus:v3.5.0
@@ -113,4 +151,6 @@ services:
 volumes:
   kafka:
   desk:
+  postgres:
+  postgres-secrets:
   prometheus:

@@ -8,6 +8,12 @@ $compose config --quiet
 
 helm lint --strict --quiet deploy/helm/claimstream
 helm lint --strict --quiet deploy/helm/claimstream --values deploy/helm/production-values.yaml
+# Unlike lint, template fails where the chart refuses its values.
+helm template deploy/helm/claimstream --values deploy/helm/production-values.yaml >/dev/null
+for postgresql in false true; do
+    helm template deploy/helm/claimstream --values deploy/helm/production-values.yaml \
+        --set "settings.archive=null,desk.replicas=1,archive.postgresql.enabled=$postgresql" >/dev/null
+done
 
 promtool check config deploy/prometheus/prometheus.yml
 promtool test rules deploy/prometheus/alerts.test.yml

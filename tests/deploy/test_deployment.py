@@ -8,12 +8,14 @@ import re
 import shlex
 import tomllib
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
 from claimstream.streams.broker.jars import kafka_version
+from claimstream.streams.desk.webhooks.settings import WebhookSettings, read_endpoints
 from claimstream.streams.kafka.metrics import exposition
 from claimstream.streams.terminal import settings
 
@@ -60,6 +62,17 @@ def test_compose_publishes_ports_only_on_loopback():
     assert {port.split(":")[0] for port in ports} == {"127.0.0.1"}
 
 
+def test_composes_database_has_no_port_and_no_fixed_password():
+    assert "ports" not in SERVICES["postgres"]
+    assert SERVICES["postgres"]["environment"].keys() == {"POSTGRES_USER", "POSTGRES_PASSWORD_FILE"}
+    assert urlsplit(SERVICES["desk"]["environment"]["CLAIMSTREAM_ARCHIVE"]).password is None
+
+
+def test_compose_and_the_chart_run_one_postgresql():
+    chart = read_yaml("deploy/helm/claimstream/values.yaml")
+    assert SERVICES["postgres"]["image"] == chart["archive"]["postgresql"]["image"]
+
+
 def test_a_workers_temporary_folder_is_on_disk():
     assert "/tmp" in SERVICES["worker"]["volumes"]
     assert not SERVICES["worker"]["tmpfs"]
@@ -82,15 +95,20 @@ def test_composes_commands_and_variables_are_real(name):
         importlib.import_module(f"claimstream.streams.commands.{command}").add_arguments(parser)
         parser.parse_args(arguments)
     for variable in re.findall(r"CLAIMSTREAM_(\w+)", json.dumps(service)):
-        assert variable.removesuffix("_FILE").lower() in DECLARED
+        assert variable.removesuffix("_FILE").lower() in {*DECLARED, "config"}
 
 
 @pytest.mark.parametrize("path", ["deploy/helm/claimstream/values.yaml", "deploy/helm/production-values.yaml"])
-def test_the_charts_settings_are_valid(path):
+def test_the_charts_settings_are_valid(path, monkeypatch):
     values = read_yaml(path)
     for name, value in (values["settings"] | tomllib.loads(values["config"])).items():
         assert DECLARED[name].parse(value)
-    assert all(DECLARED[name].secret for name in values["secretKeys"])
+    for name in values["secretKeys"]:
+        assert name.startswith("webhook_") or DECLARED[name].secret
+        monkeypatch.setenv(f"CLAIMSTREAM_{name.upper()}", "https://example.org/")
+    read_endpoints(
+        settings.from_arguments(WebhookSettings, {"webhooks": tomllib.loads(values["config"]).get("webhooks")})
+    )
 
 
 def test_the_chart_deploys_this_version():

@@ -9,13 +9,15 @@ image:
 settings:
   broker: kafka:9092
 
-# The text of a TOML settings file, for [themes.NAME] tables. Workers pick up a change to the themes while running.
+# The text of a TOML settings file, for [themes.NAME] and [webhooks.NAME] tables. Workers pick up a change to the
+# themes while running. Any change restarts the desk.
 config: ""
 
 # A Secret of yours, mounted at /etc/claimstream/secrets.
 existingSecret: ""
-# Secret settings, each with its key in that Secret, such as `sasl_password: password`. For certificates, give the path
-# under `settings`, such as `tls_ca: /etc/claimstream/secrets/ca.crt`.
+# Secret settings, each with its key in that Secret, such as `sasl_password: password` or
+# `webhook_newsroom_url: slack-url`. For certificates, give the path under `settings`, such as
+# `tls_ca: /etc/claimstream/secrets/ca.crt`.
 secretKeys: {}
 
 worker:
@@ -29,11 +31,33 @@ worker:
   extraVolumeMounts: []
 
 desk:
-  # Needs `secretKeys.desk_token`.
+  # Needs `secretKeys.desk_token`, or a sign-in proxy in `settings.desk_proxy`.
   enabled: false
+  replicas: 1  # more need PostgreSQL
   resources:
     requests: {cpu: 250m, memory: 1Gi}
     limits: {memory: 2Gi}
+  # Containers beside the desk, such as a sign-in proxy, and the name of the port that the Service leads to.
+  sidecars: []
+  targetPort: http
+  extraVolumes: []
+  extraVolumeMounts: []
+
+# The desk's archive is in the first of these that is set:
+#   1. `settings.archive`: the URL of your own PostgreSQL, without its password. Choose this for production.
+#   2. `archive.postgresql.enabled`: one PostgreSQL pod, with no replica, no backup and no TLS.
+#   3. Otherwise, SQLite.
+archive:
+  # The key of PostgreSQL's password in `existingSecret`.
+  passwordKey: ""
+  # The volume of 2 or 3. It stays when the release is uninstalled.
+  storage: {size: 20Gi, className: ""}
+  postgresql:
+    enabled: false
+    image: postgres:18
+    resources:
+      requests: {cpu: 500m, memory: 1Gi}
+      limits: {memory: 2Gi}
 
 monitoring:
   # A PodMonitor and the alert rules, for the Prometheus Operator.

@@ -16,29 +16,47 @@ app.kubernetes.io/version: {{ .root.Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .root.Release.Service }}
 {{- end }}
 
-{{/* A pod template whose one container runs the component's command, and serves probes on .port. */}}
+{{- define "claimstream.placement" -}}
+automountServiceAccountToken: false
+# Service links would set variables such as CLAIMSTREAM_DESK_PORT, which are read as settings.
+enableServiceLinks: false
+terminationGracePeriodSeconds: 90
+imagePullSecrets: {{- toYaml .image.pullSecrets | nindent 2 }}
+nodeSelector: {{- toYaml .nodeSelector | nindent 2 }}
+tolerations: {{- toYaml .tolerations | nindent 2 }}
+affinity: {{- toYaml .affinity | nindent 2 }}
+{{- end }}
+
+{{/* Takes the user's number. */}}
+{{- define "claimstream.user" -}}
+runAsNonRoot: true
+runAsUser: {{ . }}
+runAsGroup: {{ . }}
+fsGroup: {{ . }}
+fsGroupChangePolicy: OnRootMismatch
+seccompProfile: {type: RuntimeDefault}
+{{- end }}
+
+{{- define "claimstream.confinement" -}}
+allowPrivilegeEscalation: false
+readOnlyRootFilesystem: true
+capabilities: {drop: [ALL]}
+{{- end }}
+
+{{/*
+A pod template that runs the component's command, and serves probes on .port.
+It may be given more .env and .annotations, and a .claim to mount at /var/lib/claimstream.
+*/}}
 {{- define "claimstream.pod" -}}
 {{- $values := .root.Values -}}
 {{- $own := get $values .component -}}
 {{- if and $values.secretKeys (not $values.existingSecret) }}{{ fail "secretKeys needs existingSecret" }}{{ end -}}
 metadata:
   labels: {{- include "claimstream.labels" . | nindent 4 }}
-  annotations: {{- toYaml $values.podAnnotations | nindent 4 }}
+  annotations: {{- merge (.annotations | default dict) $values.podAnnotations | toYaml | nindent 4 }}
 spec:
-  automountServiceAccountToken: false
-  # Service links would set variables such as CLAIMSTREAM_DESK_PORT, which are read as settings.
-  enableServiceLinks: false
-  terminationGracePeriodSeconds: 90
-  securityContext:
-    runAsNonRoot: true
-    runAsUser: 10001
-    runAsGroup: 10001
-    fsGroup: 10001
-    seccompProfile: {type: RuntimeDefault}
-  imagePullSecrets: {{- toYaml $values.image.pullSecrets | nindent 4 }}
-  nodeSelector: {{- toYaml $values.nodeSelector | nindent 4 }}
-  tolerations: {{- toYaml $values.tolerations | nindent 4 }}
-  affinity: {{- toYaml $values.affinity | nindent 4 }}
+  {{- include "claimstream.placement" $values | nindent 2 }}
+  securityContext: {{- include "claimstream.user" 10001 | nindent 4 }}
   containers:
     - name: {{ .component }}
       image: "{{ $values.image.repository }}:{{ $values.image.tag | default .root.Chart.AppVersion }}"
@@ -47,9 +65,10 @@ spec:
       env:
         - {name: CLAIMSTREAM_CONFIG, value: /etc/claimstream/config/claimstream.toml}
         {{- range $name, $value := $values.settings }}
-        {{- if or (hasSuffix "password" $name) (hasSuffix "token" $name) }}
+        {{- if regexMatch "(password|token)$|^webhook[-_]" $name }}
         {{- fail (printf "%s is a secret: put it in existingSecret, and name its key in secretKeys" $name) }}
         {{- end }}
+        {{- if not (has (toJson $value) (list "null" "\"\"")) }}
         - name: CLAIMSTREAM_{{ $name | replace "-" "_" | upper }}
           {{- if kindIs "slice" $value }}
           value: {{ join "," $value | quote }}
@@ -57,10 +76,12 @@ spec:
           value: {{ kindIs "string" $value | ternary $value (toJson $value) | quote }}
           {{- end }}
         {{- end }}
+        {{- end }}
         {{- range $name, $key := $values.secretKeys }}
         - name: CLAIMSTREAM_{{ $name | replace "-" "_" | upper }}_FILE
           value: /etc/claimstream/secrets/{{ $key }}
         {{- end }}
+        {{- with .env }}{{ toYaml . | nindent 8 }}{{ end }}
       ports:
         - {name: http, containerPort: {{ .port }}}
       startupProbe:
@@ -78,17 +99,18 @@ spec:
         periodSeconds: 10
         timeoutSeconds: 5
       resources: {{- toYaml $own.resources | nindent 8 }}
-      securityContext:
-        allowPrivilegeEscalation: false
-        readOnlyRootFilesystem: true
-        capabilities: {drop: [ALL]}
+      securityContext: {{- include "claimstream.confinement" . | nindent 8 }}
       volumeMounts:
         - {name: tmp, mountPath: /tmp}
         - {name: config, mountPath: /etc/claimstream/config, readOnly: true}
         {{- if $values.existingSecret }}
         - {name: secrets, mountPath: /etc/claimstream/secrets, readOnly: true}
         {{- end }}
+        {{- if .claim }}
+        - {name: archive, mountPath: /var/lib/claimstream}
+        {{- end }}
         {{- with $own.extraVolumeMounts }}{{ toYaml . | nindent 8 }}{{ end }}
+    {{- with $own.sidecars }}{{ toYaml . | nindent 4 }}{{ end }}
   volumes:
     - {name: tmp, emptyDir: {}}
     - name: config
@@ -96,6 +118,9 @@ spec:
     {{- with $values.existingSecret }}
     - name: secrets
       secret: {secretName: {{ . | quote }}, defaultMode: 288}  # 0440
+    {{- end }}
+    {{- with .claim }}
+    - {name: archive, persistentVolumeClaim: {claimName: {{ . }}}}
     {{- end }}
     {{- with $own.extraVolumes }}{{ toYaml . | nindent 4 }}{{ end }}
 {{- end }}
