@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -22,14 +22,15 @@ class VectorCache:
         self._path = folder / f"{encoder}-{_FORMAT}.sqlite"
         self._warned = False
 
-    def get(self, texts: Sequence[str]) -> list[bytes | None]:
+    def get(self, texts: Sequence[str]) -> list[bytes]:
+        """Empty for a text that is not here."""
         keys = list(map(_key, texts))
         query = f"select key, vector from vectors where key in ({','.join('?' * len(keys))})"
         found = dict(self._with_table(lambda table: table.execute(query, keys).fetchall()))
-        return list(map(found.get, keys))
+        return [found.get(key, b"") for key in keys]
 
-    def put(self, texts: Sequence[str], vectors: Sequence[bytes]) -> None:
-        rows = zip(map(_key, texts), vectors, strict=True)
+    def put(self, vectors: Mapping[str, bytes]) -> None:
+        rows = [(_key(text), vector) for text, vector in vectors.items()]
         self._with_table(lambda table: table.executemany("replace into vectors values (?, ?)", rows).fetchall())
 
     def _with_table(self, work: Callable[[sqlite3.Connection], list[Any]]) -> list[Any]:

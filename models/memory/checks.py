@@ -21,3 +21,4 @@ class Check(msgspec.Struct, frozen=True, array_like=True, gc=False):
     claim_id: str | None = None
     last_seen: str | None = None  # of the claim that was judged
     wordings: bytes = b""  # uint32: the fingerprints of that claim's posts, by which a repeat of them is known
+    summary: str = ""  # the publisher's own; like the title, it only helps to find the check

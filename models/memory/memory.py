@@ -1,8 +1,10 @@
 """The memory: statements that have been ruled on, and the search for those that a text repeats."""
 
 import hashlib
+import re
 import threading
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,17 +13,21 @@ import msgspec
 import numpy as np
 
 from claimstream.models.compiled import Array
+from claimstream.models.memory import linker
 from claimstream.models.memory.cache import VectorCache
 from claimstream.models.memory.checks import Check
-from claimstream.models.memory.vectors import VectorIndex, quantise
-from claimstream.models.memory.words import WordIndex, terms
-from claimstream.models.reading.cleaning import clean
+from claimstream.models.memory.likeness import Scale
+from claimstream.models.memory.linker import Candidates
+from claimstream.models.memory.vectors import VectorIndex, quantise, unit
+from claimstream.models.memory.words import WordIndex, spelled_out, terms
 
 if TYPE_CHECKING:
     from claimstream.models.reading.reader import Reader
 
-BEST = 5
+_CANDIDATES = 20
 _BATCH = 256
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
+_LEAST_SENTENCE, _MOST_SENTENCES = 20, 4  # in characters, and in number
 _unpack = msgspec.msgpack.Decoder(Check).decode
 
 
@@ -33,8 +39,10 @@ class Match(NamedTuple):
     """Whether that is sure enough to show."""
 
 
-def _wording(check: Check) -> str:
-    return clean(f"{check.text} {check.title}")
+def _parts(check: Check) -> tuple[str, str]:
+    """Its claim, and what the publisher wrote around it. A verdict whose words were deleted has neither."""
+    claim = spelled_out(check.text)
+    return claim, claim and spelled_out(f"{check.title} {check.summary}")
 
 
 def _digest(packed: bytes) -> int:
@@ -48,7 +56,7 @@ class Memory:
     """
 
     def __init__(self, reader: "Reader", cache: Path | None = None) -> None:
-        self._encoder = reader.encoder
+        self._reader = reader
         self._cache = VectorCache(cache, reader.encoder.name) if cache else None
         self._lock = threading.Lock()  # never held while a model runs
         self._row_of: dict[str, int] = {}
@@ -67,21 +75,19 @@ class Memory:
             return None if row is None else _unpack(self._packed[row])
 
     def put(self, checks: Iterable[Check]) -> None:
-        """Add them, or replace those with their ids. It blocks for about 2 ms for each text that is not cached."""
+        """Add them, or replace those with their ids. It blocks for up to 5 ms for each that is not cached."""
         remaining = iter(checks)
         while batch := list(islice(remaining, _BATCH)):
-            wordings = list(map(_wording, batch))
-            vectors = self._embed(wordings, [check.claim_id is None for check in batch])
-            for check, words, vector in zip(batch, terms(wordings), vectors, strict=True):
+            parts = list(map(_parts, batch))
+            vectors = self._embed(parts, [check.claim_id is None for check in batch])
+            for check, found, vector in zip(batch, terms(list(map(" ".join, parts))), vectors, strict=True):
                 packed = msgspec.msgpack.encode(check)
                 with self._lock:
                     self._drop(check.id)
                     row = self._row_of[check.id] = self._free.pop() if self._free else len(self._packed)
                     self._packed[row : row + 1] = [packed]
-                    self._words.add(row, words)
+                    self._words.add(row, found.words)
                     self._vectors.set(row, vector)
-                    if not check.text:  # a verdict whose words were deleted matches nothing
-                        self._vectors.clear(row)
                     self.edition ^= _digest(packed)
 
     def remove(self, ids: Iterable[str]) -> None:
@@ -92,31 +98,56 @@ class Memory:
 
     def _drop(self, check_id: str) -> None:
         if (row := self._row_of.pop(check_id, None)) is not None:
-            self._words.drop(row, terms([_wording(_unpack(self._packed[row]))])[0])
-            self._vectors.clear(row)
+            self._words.drop(row, terms([" ".join(_parts(_unpack(self._packed[row])))])[0].words)
+            self._vectors.set(row, None)
             self.edition ^= _digest(self._packed[row])
             self._packed[row] = b""
             self._free.append(row)
 
-    def _embed(self, texts: Sequence[str], public: Sequence[bool]) -> list[Array]:
-        cached = self._cache.get(texts) if self._cache and any(public) else [None] * len(texts)
-        codes = [
-            known or quantise(self._encoder.encode([text])).tobytes() for text, known in zip(texts, cached, strict=True)
-        ]
-        if self._cache and (new := [i for i, known in enumerate(cached) if public[i] and not known]):
-            self._cache.put([texts[i] for i in new], [codes[i] for i in new])
-        return [np.frombuffer(code, np.int8) for code in codes]
+    def _embed(self, parts: Sequence[tuple[str, str]], public: Sequence[bool]) -> list[Array | None]:
+        """The mean of the two parts' vectors, so that a long summary does not drown the claim."""
+        texts = list(map("\n".join, parts))
+        codes = self._cache.get(texts) if self._cache and any(public) else [b""] * len(texts)
+        new = [i for i, code in enumerate(codes) if parts[i][0] and not code]
+        for i in new:
+            codes[i] = quantise(self._reader.encoder.encode(list(filter(None, parts[i]))).mean(axis=0)).tobytes()
+        if self._cache and (kept := {texts[i]: codes[i] for i in new if public[i]}):
+            self._cache.put(kept)
+        return [np.frombuffer(code, np.int8) if code else None for code in codes]
+
+    @cached_property
+    def _scale(self) -> Scale:
+        return Scale.of(self._reader.encoder)
+
+    def candidates(self, text: str) -> Candidates | None:
+        """The checks that are nearest in words and meaning together, if there are any."""
+        if not (self._row_of and (text := spelled_out(text))):
+            return None
+        sentences = [part for part in _SENTENCE_END.split(text) if _LEAST_SENTENCE < len(part) < len(text)]
+        vectors, scale = self._reader.encoder.encode([text, *sentences[:_MOST_SENTENCES]]), self._scale
+        (asked,) = terms([text])
+        with self._lock:
+            likeness = scale.likeness(self._vectors.cosines(quantise(vectors[0]), len(self._packed)))
+            shared = self._words.shared(asked.words, len(self._packed))
+            if not (rows := self._best(linker.nearness(likeness, shared))):
+                return None
+            checks, theirs = [_unpack(self._packed[row]) for row in rows], unit(self._vectors.codes(rows))
+            claims = terms([spelled_out(check.text) for check in checks])
+            overlaps = np.array([linker.overlap(asked, claim, self._words.weight) for claim in claims])
+        sentence = scale.likeness((theirs @ vectors[len(vectors) > 1 :].T).max(axis=1))
+        closeness = np.column_stack([likeness[rows], sentence, np.log1p(shared[rows])])
+        return Candidates(text, checks, closeness, overlaps, scale.likeness(theirs @ theirs.T))
+
+    def _best(self, nearness: Array) -> list[int]:
+        """Ties go by content, since rows go by order of arrival."""
+        cut = max(len(nearness) - _CANDIDATES, 0)
+        rows = np.flatnonzero((nearness >= np.partition(nearness, cut)[cut]) & (nearness > -np.inf)).tolist()
+        return sorted(rows, key=lambda row: (-nearness[row], self._packed[row]))[:_CANDIDATES]
 
     def search(self, text: str) -> list[Match]:
-        """The best five, best first."""
-        if not (self._row_of and (text := clean(text))):
+        """The best five, the best first. It blocks for 10 ms or so, and as long again for each plausible one."""
+        if not (found := self.candidates(text)):
             return []
-        query, (words,) = quantise(self._encoder.encode([text]))[0], terms([text])
-        with self._lock:
-            rows = len(self._packed)
-            scores = self._vectors.cosines(query, rows) + self._words.scores(words, rows) / 20
-            best = np.argpartition(-scores, min(BEST, rows) - 1)[:BEST]
-            found = [(float(scores[row]), _unpack(self._packed[row])) for row in best if scores[row] > 0]
-        found.sort(key=lambda pair: (-pair[0], pair[1].id))
-        chances = [float(1 / (1 + np.exp(10 * (0.75 - score)))) for score, _ in found]
-        return [Match(check, chance, chance >= 0.5) for chance, (_, check) in zip(chances, found, strict=True)]
+        weights = linker.shipped()
+        best = linker.link(weights, found, self._reader)
+        return [Match(found.checks[i], chance, chance >= weights.sure) for i, chance in best]

@@ -1,19 +1,44 @@
 """Finding texts by their words: an inverted index that takes and drops one text at a time."""
 
+import math
+import re
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from claimstream.models.compiled import Array, grown, leaf
+from claimstream.models.compiled import Array, leaf
 from claimstream.models.keys import NO_KEY, find
 from claimstream.models.matching.lexicon import NEGATES_LAST, SHIELD, Lexicon, lexicon
+from claimstream.models.reading.cleaning import MOST_CHARACTERS, clean
 from claimstream.models.text.tokens import Kind, tokenise
 
-_K1, _B, _USUAL_TERMS = 1.2, 0.75, 12  # BM25's. The usual length is fixed, so that no text changes another's.
 _UNSEEN_TEXTS = 1000
-"""Rarity is judged as if there were this many more texts, without the word. So a handful say nothing about it."""
+"""Rarity is judged as if there were this many more texts, without the word. So a handful say little about it."""
+
+_REPOST = re.compile(r"^(?:[RM]T @\S+ )+")
+_LINK_OR_TAG = re.compile(r"(?:https?://|www\.|pic\.twitter\.com/)\S*|[#@](\w+)")
+_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])|_")
+
+
+def spelled_out(text: str) -> str:
+    """A fact-check names in words the people and things that a post only tags.
+
+    >>> spelled_out("RT @desk: So @MayorOrtiz shut it? #AlderBridge https://example.org/1")
+    'So Mayor Ortiz shut it? Alder Bridge'
+    """
+    text = _REPOST.sub("", text[:MOST_CHARACTERS].replace("\0", " "))
+    return clean(_LINK_OR_TAG.sub(lambda found: " " + _JOINT.sub(" ", found[1] or ""), text))
+
+
+class Terms(NamedTuple):
+    """The keys of a text's content words, and of those among them that are capitalised or are numbers."""
+
+    words: frozenset[int]
+    names: frozenset[int]
+    numbers: frozenset[int]
 
 
 @leaf
@@ -27,35 +52,34 @@ def _keep_content(words: Array, kinds: Array, stems: Array, known: Lexicon) -> N
             stems[i] = known.stem[row]
 
 
-def terms(texts: Sequence[str]) -> list[frozenset[int]]:
-    """The keys of each text's content words.
+def terms(texts: Sequence[str]) -> list[Terms]:
+    """Of texts that are `spelled_out`.
 
     >>> first, second = terms(["The bridges are closed", "Not true that a bridge shut!"])
-    >>> first == second, len(first)
+    >>> first == second, len(first.words)
     (True, 2)
     """
-    tokens = tokenise([text.replace("\0", " ") for text in texts])
+    tokens = tokenise(texts)
     _keep_content(tokens.word, tokens.kind, tokens.stem, lexicon())
-    stems = tokens.stem.tolist()
-    return [frozenset(filter(None, stems[start:end])) for start, end in pairwise(tokens.offsets.tolist())]
+    kinds = True, (tokens.capitals > 0) & (tokens.start > 0), tokens.kind == Kind.NUMBER
+    columns = [(tokens.stem * kind).tolist() for kind in kinds]
+    spans = pairwise(tokens.offsets.tolist())
+    return [Terms(*(frozenset(filter(None, keys[start:end])) for keys in columns)) for start, end in spans]
 
 
 class WordIndex:
     def __init__(self) -> None:
         self._rows: dict[int, array[int]] = {}
-        self._brevity = np.zeros(0, np.float32)
         self._texts = 0
 
-    def add(self, row: int, words: frozenset[int]) -> None:
+    def add(self, row: int, words: Iterable[int]) -> None:
         for word in words:
             if (rows := self._rows.get(word)) is None:
                 rows = self._rows[word] = array("i")
             rows.append(row)
-        self._brevity = grown(self._brevity, row + 1)
-        self._brevity[row] = (_K1 + 1) / (1 + _K1 * (1 - _B + _B * len(words) / _USUAL_TERMS))
         self._texts += 1
 
-    def drop(self, row: int, words: frozenset[int]) -> None:
+    def drop(self, row: int, words: Iterable[int]) -> None:
         for word in words:
             rows = self._rows[word]
             place = int((np.frombuffer(rows, np.int32) == row).argmax())
@@ -65,17 +89,16 @@ class WordIndex:
                 del self._rows[word]
         self._texts -= 1
 
-    def rarity(self, words: frozenset[int]) -> float:
-        """The sum of their inverse document frequencies, scaled so that a word of one text alone counts about 1."""
-        counts = np.sort([len(self._rows.get(word, ())) for word in words])
-        return float(self._weight(counts).sum())
+    def _rarity(self, word: int) -> float:
+        return 1 - math.log(len(self._rows.get(word, ())) or 1) / math.log(self._texts + _UNSEEN_TEXTS)
 
-    def _weight(self, counts: Array | int) -> Array:
-        return np.asarray(1 - np.log(np.maximum(counts, 1)) / np.log(self._texts + _UNSEEN_TEXTS))
+    def weight(self, words: Iterable[int]) -> float:
+        """The sum of their inverse document frequencies, scaled so that a word of one text alone counts 1."""
+        return math.fsum(map(self._rarity, words))
 
-    def scores(self, words: frozenset[int], rows: int) -> Array:
-        """BM25 for each of the first `rows` rows, with each word counted once."""
-        scores = np.zeros(rows, np.float32)
-        for word in sorted(words & self._rows.keys()):
-            scores[np.frombuffer(self._rows[word], np.int32)] += np.float32(self._weight(len(self._rows[word])))
-        return scores * self._brevity[:rows]
+    def shared(self, words: Iterable[int], rows: int) -> Array:
+        """For each of the first `rows` rows, the weight of the words that it has. This is BM25 with k1 = 0."""
+        weights = np.zeros(rows, np.float32)
+        for word in sorted(word for word in words if word in self._rows):
+            np.add.at(weights, np.frombuffer(self._rows[word], np.int32), np.float32(self._rarity(word)))
+        return weights

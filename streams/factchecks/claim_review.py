@@ -106,6 +106,7 @@ def from_claim_review(review: Node) -> Check:
         "; ".join(dict.fromkeys(said for said, _ in ratings)),
         agreed(ruling for _, ruling in ratings),
         _text(review, "name", "headline"),
+        _text(review, "description"),
         _publisher(review),
         _text(review, "datePublished", "dateModified", "dateCreated"),
         _text(review, "url", "mainEntityOfPage", "@id"),
@@ -128,6 +129,7 @@ def _from_own(review: Node) -> Check:
         own.claim_id,
         own.last_seen,
         own.wordings,
+        _text(review, "description"),
     )
 
 
@@ -144,6 +146,7 @@ def as_claim_review(check: Check, wordings: bool = False) -> dict[str, Any]:
         "url": check.url,
         "claimReviewed": check.text,
         "name": check.title,
+        "description": check.summary,
         "author": check.publisher and author,
         "datePublished": check.date,
         "reviewRating": _given({"@type": "Rating", "alternateName": check.rating} | scale),

@@ -54,6 +54,7 @@ class KeyedMemory:
             del self._owner[check_id]
             changes[check_id] = None
             if hidden:
-                self._owner[check_id], changes[check_id] = hidden.popitem()
+                heir = max(reversed(hidden), key=lambda key: isinstance(key, tuple))
+                self._owner[check_id], changes[check_id] = heir, hidden.pop(heir)
         if hidden:
             self._hidden[check_id] = hidden

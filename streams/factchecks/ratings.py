@@ -17,8 +17,8 @@ def _phrases(listed: str) -> frozenset[str]:
 
 
 _FALSE = _phrases("""
-    false, not true, untrue, incorrect, wrong, fake, fake news, hoax, fabricated, pants on fire, four pinocchios,
-    4 pinocchios, totally false, completely false, false information, false claim, debunked, refuted,
+    false, not true, untrue, incorrect, wrong, fake, fake news, hoax, fabricated, pants on fire, pants fire,
+    four pinocchios, 4 pinocchios, totally false, completely false, false information, false claim, debunked, refuted,
     falso, falsa, bulo, es falso, é falso, errado, faux, fausse, c'est faux, infox, falsch, frei erfunden, onwaar,
     onjuist, niet waar, nep, bufala, notizia falsa, fałsz, nepravda, netačno, yanlış, salah, hoaks, hindi totoo,
     falskt, usant, ψευδές, неправда, ложь, фейк, خطأ, زائف, كاذب, نادرست, गलत, झूठ, फर्जी, 誤り, 虚偽, 錯誤, 错误, 거짓

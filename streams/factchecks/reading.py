@@ -14,11 +14,12 @@ import msgspec
 from claimstream.models.errors import InputError
 from claimstream.models.memory.checks import Check
 from claimstream.streams.factchecks.claim_review import from_claim_review, reviews_in
-from claimstream.streams.factchecks.entries import fact_check
+from claimstream.streams.factchecks.entries import day, fact_check
 from claimstream.streams.factchecks.ratings import ruling_of_words
 from claimstream.streams.files import framing
 from claimstream.streams.files.opening import CHUNK_BYTES, DAMAGED, as_utf8, display_name, open_bytes
 from claimstream.streams.files.tables import table_in
+from claimstream.streams.formats.dates import order_of
 from claimstream.streams.formats.rejection import FAULTS, Unreadable, rejection, shown
 
 log = logging.getLogger(__name__)
@@ -29,6 +30,7 @@ _REQUIRED = {"claim": ("claimReviewed", "claim_text", "statement", "text")}
 _OPTIONAL = {
     "rating": ("textualRating", "verdict", "ruling", "label"),
     "title": ("headline",),
+    "summary": ("description",),
     "publisher": ("publisher_name", "fact_checker"),
     "date": ("datePublished", "reviewDate", "published"),
     "url": ("link", "review_url"),
@@ -61,6 +63,8 @@ def read_files(
                 note(f"{file} is cut off or damaged: {error}")
         if faults and not found:
             raise InputError(f"no fact-check could be read: {faults[0]}")
+        if not found:
+            report(f"{file} holds no fact-checks.")
 
 
 def read_message(key: bytes | None, value: bytes | None, report: Report = log.warning) -> list[Check]:
@@ -70,9 +74,12 @@ def read_message(key: bytes | None, value: bytes | None, report: Report = log.wa
 
 
 def _in_table(content: io.BufferedReader, file: str, report: Report) -> Iterator[Check]:
-    if not content.peek(1):
+    if not content.peek(1).strip():
         return
     table = table_in(content, file, _REQUIRED, _OPTIONAL, report)
+    if "date" in table:
+        order = next(filter(None, map(order_of, table["date"])), None)
+        table.columns["date"] = [day(cell, order) or "" for cell in table["date"]]
     columns = [table.columns.get(name, [""] * len(table)) for name in (*_REQUIRED, *_OPTIONAL)]
     for row, (claim, rating, *details) in enumerate(zip(*columns, strict=True)):
         try:

@@ -169,30 +169,38 @@ def table_in(
         text.detach()
 
 
+def _rows(text: list[str], header: Header, on_bad_row: Callable[[int, str], None]) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the line on which it starts."""
+    done = 0
+    while done < len(text):
+        rest, before = map(text.__getitem__, range(done, len(text))), done
+        reader = csv.reader(rest, delimiter=header.separator, skipinitialspace=True, strict=True)
+        try:
+            for row in reader:
+                yield header.line + done + 1, row
+                done = before + reader.line_num
+        except csv.Error as error:
+            done += 1  # an open quote may have swallowed good lines
+            cause = "a quote is not closed where its cell ends" if "expected" in str(error) else str(error)
+            on_bad_row(header.line + done, cause)
+
+
 def _read_rows(text: Iterable[str], header: Header, file: str, on_bad_row: Callable[[str], None]) -> CsvTable:
-    reader = csv.reader(text, delimiter=header.separator, skipinitialspace=True, strict=True)
+    def bad(line: int, cause: str) -> None:
+        on_bad_row(f"{file}, line {line}: {cause}")
+
     width = len(header.names)
     cells: list[str] = []  # row after row: a list for each row would keep the garbage collector busy
     lines = []
-    start = header.line + 1
-    while True:
-        try:
-            for row in reader:
-                if len(row) != width:
-                    if any(cell.strip() for cell in row[width:]):
-                        raise csv.Error(
-                            f"it has {len(row)} cells and the header has {width}: quote cells with separators"
-                        )
-                    row = list(chain(row, [""] * width))[:width]
-                if "".join(row).strip() and row != header.names:
-                    cells += row
-                    lines.append(start)
-                start = header.line + reader.line_num + 1
-            break
-        except csv.Error as error:
-            cause = "a quote is not closed where its cell ends" if "expected" in str(error) else error
-            on_bad_row(f"{file}, line {start}: {cause}")
-            start = header.line + reader.line_num + 1
+    for line, row in _rows(list(text), header, bad):
+        if len(row) != width:
+            if any(cell.strip() for cell in row[width:]):
+                bad(line, f"it has {len(row)} cells and the header has {width}: quote cells with separators")
+                continue
+            row = list(chain(row, [""] * width))[:width]
+        if "".join(row).strip() and row != header.names:
+            cells += row
+            lines.append(line)
     columns = {column: list(map(str.strip, cells[place::width])) for column, place in header.places.items()}
     if any("\0" in "".join(column) for column in columns.values()):
         raise InputError(f"{file} holds NUL bytes: save it as UTF-8 CSV")
