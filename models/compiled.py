@@ -113,6 +113,14 @@ def raw_copy(array: Array) -> Array:
     return array.view(np.dtype((np.void, array.itemsize))).copy().view(array.dtype)
 
 
+def converted(rows: Array, dtype: np.dtype[np.void]) -> Array:
+    """With the fields that kept their names. One that is an array may have grown at its end."""
+    new = np.zeros(len(rows), dtype)
+    for name in set(rows.dtype.names or ()) & set(dtype.names or ()):
+        new[name][tuple(map(slice, rows[name].shape))] = rows[name]
+    return new
+
+
 def grown(array: Array, size: int) -> Array:
     """`array` if it has `size` rows, else a longer copy padded with zeros, with room to spare."""
     if len(array) >= size:

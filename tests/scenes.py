@@ -1,6 +1,7 @@
 """A claims stage that a test can feed a few invented posts, and read as a consumer of its topics would."""
 
-from functools import cache
+from functools import cache, cached_property
+from itertools import count
 
 import msgspec
 import numpy as np
@@ -11,9 +12,11 @@ from claimstream.models.post import Post
 from claimstream.models.reading.reader import load_reader
 from claimstream.models.window.expiry import CONFIRMING_POSTS
 from claimstream.streams.engine.claims import ClaimsStage
+from claimstream.streams.engine.corrections import check_correction
 from claimstream.streams.engine.reading import BudgetedReader
 from claimstream.streams.engine.settings import AnalysisSettings
 from claimstream.streams.engine.themes import Theme
+from claimstream.streams.records import Correction, Verdict
 
 HOUR = 3_600_000
 START = 1_700_006_400_000  # a midnight
@@ -87,6 +90,7 @@ class Scene(Consumer):
     def __init__(self, *posts, **settings):
         super().__init__()
         self.stage, self.theme, self.clock = ClaimsStage(AnalysisSettings(**settings)), Theme("t"), START
+        self._numbers = count()
         self.send(*posts)
 
     def send(self, *posts, clock=None):
@@ -97,6 +101,7 @@ class Scene(Consumer):
         for step in self.stage.process(self.theme, batch, dates, stamps[1:] if clock is None else clock):
             records += step.assignments
             if step.expires:
+                records += self.stage.bind_waiting("t", leaving_only=True).assignments
                 self.refresh()
         self.take(records)
         self.refresh()
@@ -109,16 +114,44 @@ class Scene(Consumer):
     def consult(self):
         """Have the real reader answer, as `run` does before a refresh."""
         self.stage.reading = True
-        for step in BudgetedReader(reader(), self.stage).read("t"):
+        self.reader._claims = self.stage
+        for step in self.reader.read("t"):
             self.take(step.assignments)
+        self.reader.recall("t")
         self.refresh()
         return self
 
-    def revise(self, *revisions):
-        step, applied = self.stage.revise("t", revisions)
+    @cached_property
+    def reader(self):
+        return BudgetedReader(reader(), self.stage)
+
+    def judge(self, post_id, /, verdict, by=None, **fields):
+        """Give a verdict on the claim that a post is in."""
+        self.give(Verdict(self.claim(post_id).claim_id, verdict, by, **fields))
+
+    def give(self, verdict):
+        for step in self.stage.apply_verdict(verdict):
+            self.take(step.assignments)
+        self.refresh()
+
+    def correct(self, action, *post_ids, **fields):
+        """Returns the outcome, whose `correction_id` can be undone."""
+        correction = Correction(f"k{next(self._numbers)}", "t", action, post_ids, **fields)
+        check_correction(correction)
+        step, outcome = self.stage.correct(correction)
         self.take(step.assignments)
         self.refresh()
-        return applied
+        return outcome
+
+    def undo(self, outcome):
+        return self.correct("undo", undoes=outcome.correction_id)
+
+    def restart(self):
+        state, self.stage = (
+            self.stage.state(),
+            ClaimsStage(self.stage.settings, next(self._numbers) + 1, None, self.stage.reading),
+        )
+        self.stage.restore(state)
 
     def refresh(self):
         self.read(self.stage.begin_refresh("t"))

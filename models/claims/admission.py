@@ -79,9 +79,9 @@ def _is_in_open_claim(tables: Tables, claim: int, moment: Moment) -> bool:
 
 @leaf
 def _merge_converged(tables: Tables, postings: Array, one: int, other: int) -> int:
-    """The smaller goes into the larger, unless someone has kept them apart. Returns the claim that stands for `one`."""
+    """The smaller goes into the larger, unless one is judged or kept apart. Returns the claim that stands for `one`."""
     a, b = tables.claims[one], tables.claims[other]
-    if a["leaning"] * b["leaning"] < 0 or max(a["merge_authority"], b["merge_authority"]) > Authority.ENGINE.value:
+    if a["judged"] or b["judged"] or max(a["merge_authority"], b["merge_authority"]) > Authority.ENGINE.value:
         return one
     keep, drop = (one, other) if (a["size"], other) > (b["size"], one) else (other, one)
     merge(tables, postings, drop, keep)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from claimstream.models.claims.survey import Survey, read_reports
-from claimstream.models.claims.verdicts import standing_verdicts
 from claimstream.models.compiled import Array, State, leaf
 from claimstream.models.evidence import Estimates, Evidence, Reports
 from claimstream.models.keys import KeyTable
@@ -41,6 +40,7 @@ class Assessment:
     """Arrays by claim and by source have the window's numbering. A merged claim has its survivor's estimates.
 
     `leaving` marks the posts of the survey that leave the window after this, so that `estimates` remember them.
+    `verdicts` is by claim: 1 for true, -1 for false, and otherwise 0.
     """
 
     def __init__(
@@ -50,12 +50,13 @@ class Assessment:
         memory: State,
         leaving: Array,
         *,
+        verdicts: Array,
         keywords: tuple[str, ...],
         method: str,
         reading: bool,
     ) -> None:
         self.survey, sources = survey, survey.sources
-        self.verdicts = standing_verdicts(survey.claims, survey.survivor)
+        self.verdicts = verdicts
         self.superseded_by = self._successors()
         self.places = np.flatnonzero(survey.reports["decides"])
         claim, source = survey.survivor[survey.posts["claim"][self.places]], survey.posts["source"][self.places]
@@ -83,7 +84,7 @@ class Assessment:
             anonymous=sources["anonymous"][self.reporting],
             trusted=survey.trusted[self.reporting],
             claim_keys=survey.claims["key"][self.judged],
-            verdicts=np.sign(self.verdicts[self.judged]).astype(np.int8),
+            verdicts=verdicts[self.judged],
             term_offsets=offsets,
             terms=terms,
             term_shares=shares,
@@ -136,7 +137,7 @@ class Assessment:
 
     def _spread(self, estimates: Estimates) -> None:
         """A claim with no post left in the window keeps its relevance, and nothing is known of its truth."""
-        past, verdicts, size = self.survey.past, np.sign(self.verdicts), len(self.verdicts)
+        past, verdicts, size = self.survey.past, self.verdicts, len(self.verdicts)
         relevance = np.where(past["estimated"], past["relevance"], np.float64(0.5))
         truth = np.where(verdicts, verdicts > 0, 0.5)
         status = decide(truth, verdicts)

@@ -25,6 +25,14 @@ def story_ids(keys: Array) -> list[str]:
     return _ids("s", keys)
 
 
+def _key(letter: str, id_: str) -> int | None:
+    return int(id_[1:], 16) if re.fullmatch(letter + "[0-9a-f]{16}", id_.lower()) else None
+
+
 def claim_key(claim_id: str) -> int | None:
     """None if no claim can have this id."""
-    return int(claim_id[1:], 16) if re.fullmatch(r"[cC][0-9a-fA-F]{16}", claim_id) else None
+    return _key("c", claim_id)
+
+
+def story_key(story_id: str) -> int | None:
+    return _key("s", story_id)

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from claimstream.models.claims.surges import add_pulse
 from claimstream.models.compiled import Array, leaf
 from claimstream.models.keys import NO_KEY, find, put
@@ -23,9 +21,6 @@ def found_claim(tables: Tables, postings: Array, key: Any, statement: Any, time_
     claim["key"] = key
     claim["merged_into"] = claim["rival"] = claim["opponent"] = claim["anchor"] = -1
     claim["first_ms"] = claim["last_ms"] = time_ms
-    if find(tables.verdicts, key) != -1:
-        claim["verdict"] = find(tables.verdicts, key) // 2
-        claim["leaning"] = np.sign(claim["verdict"])
     add_statement(tables.centroids[row], statement)
     post_claim(postings, statement, row)
     return int(row)
@@ -63,7 +58,6 @@ def merge(tables: Tables, postings: Array, row: int, into: int) -> None:
     add_pulse(tables.pulses[into], tables.pulses[row])
     widen(kept, dropped["first_ms"], dropped["last_ms"], dropped["last_serial"])
     kept["size"] += dropped["size"]
-    kept["leaning"] = kept["leaning"] or dropped["leaning"]
 
 
 @leaf

@@ -1,4 +1,4 @@
-"""Changing what the rows of a window point to. Revisions and the reader's answers both come down to these."""
+"""Changing what the rows of a window point to. Corrections and the reader's answers both come down to these."""
 
 from typing import Any
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from claimstream.models.batch import UNDATED
 from claimstream.models.claims import membership
-from claimstream.models.claims.verdicts import update_leanings
 from claimstream.models.compiled import Array, leaf
 from claimstream.models.evidence import Role
 from claimstream.models.keys import NO_KEY, Strings, combine
@@ -22,7 +21,7 @@ from claimstream.models.matching.statements import (
     remove_statement,
 )
 from claimstream.models.text.tokens import Tokens, tokenise
-from claimstream.models.window.tables import NO_ROLE, Authority, Moment, Tables, survivor, survivors
+from claimstream.models.window.tables import NO_ROLE, Authority, Moment, Tables, note, survivor, survivors
 from claimstream.models.window.window import Window
 
 NEW, BEST_OTHER = -1, -2
@@ -75,9 +74,14 @@ class Reviser:
     def survivor(self, claim: int) -> int:
         return claim if claim < 0 else survivor(self.tables.claims, int(claim))
 
+    def original(self, row: int) -> int:
+        """The post whose words these are."""
+        while self.tables.posts[row]["repost"] and self.tables.posts[row]["parent"] >= 0:
+            row = int(self.tables.posts[row]["parent"])
+        return row
+
     def finish(self) -> None:
         """Assign again the posts whose wordings have changed, or are no longer in the claim that they name."""
-        update_leanings(self.window["claims"])
         if not (self._restated or self._parted):
             return
         window, survivor = self.window, survivors(self.window["claims"])
@@ -108,8 +112,7 @@ class Reviser:
 
     def move(self, row: int, target: int, role: int, authority: Authority) -> bool:
         self.tables = tables = self.window.tables(1)
-        while tables.posts[row]["repost"] and tables.posts[row]["parent"] >= 0:  # its words are its original's
-            row = int(tables.posts[row]["parent"])
+        row = self.original(row)
         post, statement = tables.posts[row], self._statement(row)
         claim = self.survivor(tables.wordings[post["wording"]]["claim"])
         if post["follows"]:
@@ -120,15 +123,17 @@ class Reviser:
             post["parent"], post["follows"], post["set_role"] = -1, False, NO_ROLE
         elif authority < tables.wordings[post["wording"]]["authority"]:
             return False
-        elif not tables.wordings[post["wording"]]["opposed"]:
+        elif not (tables.wordings[post["wording"]]["opposed"] or tables.claims[claim]["judged"]):
             remove_statement(tables.centroids[claim], statement)
 
         opposed = False
         if target == BEST_OTHER:
             target, opposed = _match_elsewhere(tables, self._matcher, statement, post["time_ms"], claim)
-        elif target >= 0 and not (opposed := role == Role.DENIES or contradicts(statement, tables.centroids[target])):
-            add_statement(tables.centroids[target], statement)
-            post_claim(self._postings, statement, target)
+        elif target >= 0:
+            opposed = role == Role.DENIES or contradicts(statement, tables.centroids[target])
+            if not (opposed or tables.claims[target]["judged"]):
+                add_statement(tables.centroids[target], statement)
+                post_claim(self._postings, statement, target)
         counts, wording = tables.counts[0], tables.wordings[post["wording"]]
         if target < 0:
             (key,) = Strings([f"{counts['theme_key']}/{post['key']}/{counts['moves']}"]).keys
@@ -137,6 +142,22 @@ class Reviser:
         counts["moves"] += 1
         wording["claim"], wording["opposed"], wording["moved"] = target, opposed, True
         return self.set_wording_role(row, role, authority)
+
+    def rejoin(self, row: int) -> bool:
+        """Put a reply that was moved out of its thread back under its parent."""
+        window, post = self.window, self.tables.posts[row]
+        if (parent := int(window.post_rows(post["parent_key"][None])[0])) < 0:
+            return False
+        if self.tables.posts[parent]["wording"] < 0:
+            return False
+        post["parent"], post["follows"] = parent, True
+        noted = window.take_noted()
+        window.index()
+        self.tables = window.tables()
+        for again in noted.tolist():
+            note(self.tables, again)
+        _reassign_all(self.tables, np.array([row]))
+        return True
 
     def _tokens(self, row: int) -> Tokens:
         return tokenise(self.window.strings["texts"].take(np.array([row])))
@@ -166,10 +187,6 @@ class Reviser:
         post_claim(self._postings, tables.centroids[row], row)
         return True
 
-    def supersede(self, claim: int, later: int, authority: Authority) -> bool:
-        """`later` is -1 to take the mark off."""
-        claims = self.tables.claims
-        if claim == later or not _take_over(claims[claim], "supersede_authority", authority):
-            return False
-        claims[claim]["superseded_by"] = claims[later]["key"] if later >= 0 else NO_KEY
-        return True
+    def supersede(self, claim: int, later: int) -> None:
+        if claim != later:
+            self.tables.claims[claim]["superseded_by"] = self.tables.claims[later]["key"]

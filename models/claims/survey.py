@@ -1,5 +1,6 @@
 """Every claim's figures, counted afresh from the window's rows."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from claimstream.models.window.tables import (
     Authority,
     Fate,
     earlier,
+    rows_of,
     story_keys,
     survivors,
     tags,
@@ -148,7 +150,7 @@ class _Texts(NamedTuple):
     posts: Array
     reports: Array
     likeness: Array  # by wording
-    anchors: Array  # bool by post
+    stating: Array  # bool by post: it was judged or, failing that, is its claim's anchor
     trusted: Array  # by source
 
 
@@ -164,7 +166,7 @@ def _typicality(texts: _Texts, g: int) -> float:
     retracted = post["role"] <= _REPEATS and not texts.reports[g]["decides"]
     stated = 4.0 * (post["role"] <= _REPEATS) - 8.0 * post["follows"] - 0.3 * _is_echo(post) - 0.3 * retracted
     # An anchor stays the statement. A trusted source's words are to be read against the claim, and not to become it.
-    stated += 3.0 if texts.anchors[g] else -1.0 * texts.trusted[post["source"]]
+    stated += 3.0 if texts.stating[g] else -1.0 * texts.trusted[post["source"]]
     return float(stated + _likeness(texts, post) + 0.2 * post["standing"])
 
 
@@ -236,12 +238,16 @@ class Survey:
     posts and their times.
     """
 
-    def __init__(self, window: Window, clock_ms: int) -> None:
+    def __init__(self, window: Window, clock_ms: int, looking_back: bool = False) -> None:
+        """`looking_back` leaves out the posts that are later than `clock_ms`."""
         self.counts, self.clock_ms = window.counts.copy(), clock_ms
         self.claims, self.sources, self.past = (raw_copy(window[name]) for name in ("claims", "sources", "past"))
         # The posts are read in place. Apart from these two columns, one that changes meanwhile is no worse for it.
         self._posts, self.wordings = window["posts"], raw_copy(window["wordings"])
         self._own_claims = np.where(self._posts["fate"] == Fate.ASSIGNED, self._posts["claim"], -1)
+        if looking_back:
+            self._own_claims[self._posts["time_ms"] > clock_ms] = -1
+            self.counts["clock_ms"] = clock_ms
 
     def count(self, trust: Trust) -> None:
         sources = self.sources
@@ -255,7 +261,9 @@ class Survey:
         _find_reports(posts, self.offsets, np.full(len(self.sources), -1, np.int32), self.reports, self.deciders)
         self.exhibits = np.full((size, EXHIBITS), -1, np.int32)
         anchors = self.claims["anchor"][self.survivor[posts["claim"]]] == self.rows
-        texts = _Texts(posts, self.reports, self.wordings["likeness"].copy(), anchors, self.trusted)
+        pinned = self.claims["pinned"][self.survivor[posts["claim"]]] if self.claims["pinned"].any() else None
+        stating = anchors if pinned is None else np.where(pinned, pinned == posts["key"], anchors)
+        texts = _Texts(posts, self.reports, self.wordings["likeness"].copy(), stating, self.trusted)
         _choose_exhibits(texts, self.offsets, self.exhibits)
         del self._posts, self._own_claims
         places = self.exhibits[:, REPRESENTATIVE]
@@ -278,6 +286,14 @@ class Survey:
             (self.first_ms, self.last_ms, self.recent, self.digests, sums),
         )
         self.checkable = (sums[:, 0] / sums[:, 1])[self.survivor[:-1]]
+
+    def places_of(self, claim: int) -> Array:
+        """Those of a survivor's posts."""
+        return np.arange(self.offsets[claim], self.offsets[claim + 1])
+
+    def rows_of(self, keys: Iterable[int]) -> Array:
+        """The row of each claim, or -1."""
+        return rows_of(self.claims, np.fromiter(keys, np.uint64))
 
     def readings(self, places: Array) -> tuple[Array, Array]:
         """Whether each of these posts has been read against its claim's anchor, and whether its role was confirmed.

@@ -66,6 +66,7 @@ class Agenda:
         # Its first report says best what a claim is: a later post that is much like it may be its correction.
         first, posts = survey.exhibits[claims, FIRST], survey.posts
         fit = (posts["role"][first] <= Role.REPEATS) & ~posts["follows"][first] & ~self._trusted[first]
+        fit &= survey.claims["pinned"][claims] == 0
         places = np.where(fit, first, self._anchors[claims])
         claims, places = claims[~posts["follows"][places]], places[~posts["follows"][places]]
         priority = (

@@ -74,12 +74,15 @@ class Hearing:
     def _is_anchor(self, row: int) -> bool:
         return bool(self._window["claims"][self._claim(row)]["anchor"] == row)
 
-    def _is_trusted(self, rows: Array) -> Array:
+    def _are_trusted(self, rows: Array) -> Array:
         sources = self._window["sources"].take(self._window["posts"]["source"][rows])
         return self._trust.covers(sources["key"], sources["handle"], sources["platform"])
 
+    def _is_trusted(self, row: int) -> bool:
+        return bool(self._are_trusted(np.array([row]))[0])
+
     def _proves(self, row: int, chance: float) -> bool:
-        return chance >= PROOF or not self._is_trusted(np.array([row]))[0]
+        return chance >= PROOF or not self._is_trusted(row)
 
     def _mark(self, row: int, anchor: int, confirmed: bool) -> None:
         posts = self._window["posts"]
@@ -95,7 +98,7 @@ class Hearing:
     def _chances(self, row: int, answer: Answer) -> list[float]:
         """A denial needs a second opinion: the reading the other way round or, if it is not trusted, the fast lane."""
         chances = list(answer.relations)
-        seconded = self._window["posts"][row]["role"] == Role.DENIES and not self._is_trusted(np.array([row]))[0]
+        seconded = self._window["posts"][row]["role"] == Role.DENIES and not self._is_trusted(row)
         if answer.denied_back < AGREES and not seconded:
             chances[Relation.DENIES] = min(chances[Relation.DENIES], answer.denied_back)
         return chances
@@ -114,14 +117,14 @@ class Hearing:
                 # A reply that restates its parent has read it, and is no new witness.
                 if not has_it and not post["follows"]:
                     reviser.set_wording_role(row, side, _READER)
-                elif not has_it and (side == Role.DENIES or self._is_trusted(np.array([row]))[0]):
+                elif not has_it and (side == Role.DENIES or self._is_trusted(row)):
                     reviser.set_role(row, side, _READER)
                 return self._mark(row, anchor, self._proves(row, chance))
         if post["follows"]:
             # A denial keeps its role: on real replies, overruling it lost more right denials than wrong ones.
             if role == Role.COMMENTS and max(same, denies) < APART and post["checkable"] >= NEWS:
                 self._move(row, BEST_OTHER, updates)
-        elif backs and same < APART <= denies and self._is_trusted(np.array([row]))[0]:
+        elif backs and same < APART <= denies and self._is_trusted(row):
             # It stays unconfirmed, so the claim is only disputed. To miss a trusted source's denial would cost more.
             reviser.set_wording_role(row, Role.DENIES, _READER)
             self._mark(row, anchor, False)
@@ -131,7 +134,7 @@ class Hearing:
     def _move(self, row: int, to: int, updates: float) -> None:
         claim = self._claim(row)
         if self._reviser.move(row, to, NO_ROLE, _READER) and updates >= AGREES:
-            self._reviser.supersede(claim, self._claim(row), _READER)
+            self._reviser.supersede(claim, self._claim(row))
 
     def _is_lone(self, claim: int) -> bool:
         """Whether it has just the one wording."""
@@ -141,20 +144,16 @@ class Hearing:
         reviser, claims, centroids = self._reviser, self._window["claims"], self._window["centroids"]
         chances = self._chances(row, answer)
         claim, other, relation = self._claim(row), self._claim(anchor), Relation(int(np.argmax(chances)))
-        judged, stated = claims[claim]["leaning"] != 0, self._window["posts"][row]["role"] <= Role.REPEATS
+        judged, stated = claims[claim]["judged"], self._window["posts"][row]["role"] <= Role.REPEATS
         if relation not in SURE or chances[relation] < SURE[relation]:
             return
         if answer.subject.purpose == Purpose.MUTUAL:
-            if relation == Relation.SAME and not judged and not claims[other]["leaning"]:
+            if relation == Relation.SAME and not judged and not claims[other]["judged"]:
                 self._merge(row, anchor)
         elif relation == Relation.UPDATES:
             if stated and claims[claim]["first_ms"] >= claims[other]["first_ms"]:
-                reviser.supersede(other, claim, _READER)
-        elif (
-            self._is_lone(claim)
-            and not judged
-            and (relation == Relation.DENIES or self._is_trusted(np.array([row]))[0])
-        ):
+                reviser.supersede(other, claim)
+        elif self._is_lone(claim) and not judged and (relation == Relation.DENIES or self._is_trusted(row)):
             if reviser.move(row, other, Role.DENIES if relation == Relation.DENIES else Role.ASSERTS, _READER):
                 self._mark(row, anchor, self._proves(row, chances[relation]))
         elif relation == Relation.DENIES and stated:
@@ -196,12 +195,16 @@ class Hearing:
         claims, vectors, trusted = (
             self._window["claims"][rows],
             self._meanings.unit_vectors(False),
-            self._is_trusted(anchors),
+            self._are_trusted(anchors),
         )
         states = self._window["posts"]["role"][anchors] <= Role.REPEATS
         readable = ~claims["unreadable"]
         for one, likeness in zip(fresh.tolist(), vectors[fresh] @ vectors.T * readable, strict=True):
-            likeness[one] = 0
+            # A claim that has left the window may not have been freed yet. The same words later are a new claim.
+            apart_ms = np.maximum(
+                claims["first_ms"] - claims["last_ms"][one], claims["first_ms"][one] - claims["last_ms"]
+            )
+            likeness[apart_ms > self._window.counts["window_ms"]] = likeness[one] = 0
             order = np.argsort(-likeness)
             near = order[: _NEIGHBOURS if readable[one] else 0]
             near = near[likeness[near] >= _NEAR]

@@ -133,9 +133,10 @@ def match(matcher: Any, claims: Array, centroids: Array, statement: Any, moment:
     claim, likeness, second, rival = _best(terms, claims, centroids, statement, moment)
     if claim < 0:
         return Match(-1, likeness, False, -1, rival)
-    if contradicts(statement, centroids[claim]):
+    opposed = contradicts(statement, centroids[claim])
+    if opposed or claims[claim]["judged"]:
         post_claim(terms.postings, centroids[claim], claim)
-        return Match(claim, likeness, True, -1, rival)
+        return Match(claim, likeness, opposed, -1, rival)
     add_statement(centroids[claim], statement)
     post_claim(terms.postings, statement, claim)
     converged = second >= 0 and _say_the_same(terms, centroids[claim], centroids[second])

@@ -167,9 +167,11 @@ def estimate_truth(evidence: Evidence, memory: State, weigh: Callable[[Tallies],
             read_odds = log_odds - own + weigh(read).log_odds + _trust(read.total)
             supported = earned & _supported(read.total, read_odds, firm) & (read_odds * log_odds > 0)
     disputed = (_is_disputed(evidence, tallies, testimony.exposure, truth) | trusted_opponent) & evidence.checkable
+    # A claim that is only denied is shown by its correction, which a flag would seem to be about.
+    asserted = tallies[:, columns.WITNESSES] + tallies[:, columns.ECHOES] > 0
     unread = _trusted_reports(evidence, ~evidence.reports.read) & ~supported
     further = {
-        Reason.UNREAD: earned & ~supported | unread,
+        Reason.UNREAD: (earned & ~supported | unread) & asserted,
         Reason.TRUSTED_UNREAD: unread,
         Reason.OPPOSED: opposed & ~trusted_opponent,
     }
@@ -178,7 +180,7 @@ def estimate_truth(evidence: Evidence, memory: State, weigh: Callable[[Tallies],
         grounds[where, -1] |= reason.value
     return Veracity(
         truth,
-        decide(truth, evidence.verdicts, supported, disputed),
+        decide(truth, evidence.verdicts, supported & asserted, disputed & asserted),
         grounds,
         carried,
         *records.reliability(truth),

@@ -12,6 +12,7 @@ import numpy as np
 from claimstream.models.batch import UNDATED
 from claimstream.models.compiled import Array, leaf
 from claimstream.models.evidence import CARRIED
+from claimstream.models.keys import KeyTable
 
 NO_ROLE = -1
 
@@ -87,7 +88,7 @@ WORDING = np.dtype(
         ("likeness", np.float32),  # to its claim when it joined
         ("read_against", np.uint32),  # the `tags` of the anchor that the reader last compared it with, or 0
         ("confirmed", np.bool_),  # and found that it has the role that it has
-        ("moved", np.bool_),  # by a revision
+        ("moved", np.bool_),  # by the reader or a person
         ("opposed", np.bool_),  # it negates its claim
         ("echo", np.bool_),  # even its first use was a copy
         ("set_role", np.int8),
@@ -102,6 +103,7 @@ CLAIM = np.dtype(
         ("key", np.uint64),
         ("superseded_by", np.uint64),  # a claim's key
         ("story", np.uint64),  # the key of the claim that began its story; 0 while it stands alone
+        ("pinned", np.uint64),  # the key of the post whose words were judged, which states it; 0 for none
         ("first_ms", np.int64),  # these four decide what may join it, and take in the claims merged into it
         ("last_ms", np.int64),
         ("last_serial", np.int64),
@@ -110,10 +112,8 @@ CLAIM = np.dtype(
         ("rival", np.int32),  # a claim that says the same with another number; -1 for none
         ("opponent", np.int32),  # a claim that the reader found to contradict it; -1 for none
         ("anchor", np.int32),  # the post that states it, against which the reader reads the others; -1 for none
-        ("verdict", np.int32),  # the number, from 1, of the verdict that names it; negative for false, 0 for none
-        ("leaning", np.int8),  # the sign of the verdict that stands for it and those merged into it
+        ("judged", np.bool_),  # a verdict is in force: its centroid stays as it is, and only a person merges it
         ("merge_authority", np.int8),  # behind its being merged, or its being kept apart
-        ("supersede_authority", np.int8),
         ("unreadable", np.bool_),  # its anchor is in a language that the reader cannot read
         ("closed", np.bool_),  # for good: it had left a window that has since been made longer
     ],
@@ -198,7 +198,6 @@ class Tables(NamedTuple):
     wording_rows: Array
     source_rows: Array
     orphans: Array  # the key of a parent that is awaited, to the last row that awaits it
-    verdicts: Array  # a claim's key to twice CLAIM's `verdict`, for claims that are still to appear
     noted: Array  # the rows whose assignments are new or have changed
 
 
@@ -252,6 +251,12 @@ def note(tables: Tables, row: int) -> None:
         tables.links[row]["noted"] = tables.counts[0]["noted"]
         tables.noted[tables.counts[0]["noted"]] = row
         tables.counts[0]["noted"] += 1
+
+
+def rows_of(claims: Array, keys: Array) -> Array:
+    """The row of each key, or -1. It looks at every claim."""
+    rows = np.flatnonzero(KeyTable(keys).rows(claims["key"]) >= 0) if len(keys) else np.zeros(0, np.int64)
+    return KeyTable(claims["key"][rows], rows).rows(keys)
 
 
 def story_keys(claims: Array) -> Array:

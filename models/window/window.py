@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from claimstream.models.batch import UNDATED
-from claimstream.models.compiled import Array, State, grown, leaf, prefixed, under
+from claimstream.models.compiled import Array, State, converted, grown, leaf, prefixed, under
 from claimstream.models.keys import NO_KEY, KeyTable, Strings, find, put
 from claimstream.models.matching.statements import STATEMENT
 from claimstream.models.window import expiry
@@ -24,6 +24,7 @@ from claimstream.models.window.tables import (
     Fate,
     Tables,
     new_numbers,
+    rows_of,
 )
 
 _ARRAYS = {  # each with the count that says how many of its rows are in use
@@ -109,8 +110,7 @@ class Window:
         self._arrays = {name: np.zeros(0, dtype) for name, (dtype, _) in _ARRAYS.items()}
         self.strings = {name: StringColumn() for name in _STRINGS}
         self.past_steps = np.zeros(0, PAST_STEP)
-        self.verdicts = KeyTable()
-        self._index()
+        self.index()
 
     def __getitem__(self, name: str) -> Array:
         return self._arrays[name][: self.counts[_ARRAYS[name][1]]]
@@ -128,7 +128,7 @@ class Window:
         for table in self._lookups:
             table.reserve(rows)
         named = (arrays[name] for name in ("wordings", "claims", "centroids", "pulses", "surges", "sources"))
-        slots = (table.slots for table in (*self._lookups, self.verdicts))
+        slots = (table.slots for table in self._lookups)
         return Tables._make((self._counts, arrays["posts"], self._links, *named, *slots, self._noted))
 
     def post_rows(self, keys: Array) -> Array:
@@ -139,9 +139,7 @@ class Window:
         return self._lookups[2].rows(keys)
 
     def claim_rows(self, keys: Array) -> Array:
-        """The row of each key, or -1. It looks at every claim."""
-        rows = np.flatnonzero(KeyTable(keys).rows(self["claims"]["key"]) >= 0) if len(keys) else np.zeros(0, np.int64)
-        return KeyTable(self["claims"]["key"][rows], rows).rows(keys)
+        return rows_of(self["claims"], keys)
 
     def claim_row(self, key: int) -> int:
         return int(self.claim_rows(np.array([key], np.uint64))[0])
@@ -177,10 +175,11 @@ class Window:
         self.past_steps["claim"] = numbers["claims"][self.past_steps["claim"]]
         self.past_steps = self.past_steps[self.past_steps["claim"] >= 0]
         self.strings = {name: self.strings[name].only(getattr(kept, count)) for name, count in _STRINGS.items()}
-        self._index()
+        self.index()
         return kept
 
-    def _index(self) -> None:
+    def index(self) -> None:
+        """Make the lookups and links afresh. It forgets what was noted."""
         posts, orphans = KeyTable(), KeyTable()
         posts.reserve(len(self["posts"]))
         orphans.reserve(int(np.count_nonzero(self["posts"]["awaits"])))
@@ -203,7 +202,7 @@ class Window:
         self._counts[0] = stored
         self.counts["window_ms"], self.counts["window_posts"] = limits
         # A stored type has lost its mark of being aligned, for which Numba would compile every kernel again.
-        self._arrays = {name: state[name].astype(dtype) for name, (dtype, _) in _ARRAYS.items()}
+        self._arrays = {name: converted(state[name], dtype) for name, (dtype, _) in _ARRAYS.items()}
         self.past_steps = state["past_steps"].astype(PAST_STEP)
         self.strings = {
             name: StringColumn(**{part: array.copy() for part, array in under(state, f"{name}.").items()})
@@ -213,4 +212,4 @@ class Window:
             horizon_ms = stored["clock_ms"] - stored["window_ms"]
             self["claims"]["closed"] = expiry.past_claims(self["claims"], stored, horizon_ms)
             expiry.lower_clock(self.counts, self.counts["clock_ms"])
-        self._index()
+        self.index()

@@ -13,11 +13,12 @@ _FIELDS = (
     *("independent_sources", "denials", "questions", "growth", "first_seen", "last_seen", "active"),
 )
 _LAST_FIELDS = ("statement", "checkable", "story_id", "superseded_by")  # a new column moves no other
-# The byte order mark tells Excel that the file is UTF-8. Four columns are those of a verdicts file.
-HEADER = "\ufeff" + ",".join([*_FIELDS, "verdict", "by", "note", "at", *_LAST_FIELDS]) + "\r\n"
+_JUDGED = ("judged_text", "judged_post_id")
+# The byte order mark tells Excel that the file is UTF-8. It serves as a verdicts file.
+HEADER = "\ufeff" + ",".join([*_FIELDS, "verdict", "by", "note", "at", *_LAST_FIELDS, *_JUDGED]) + "\r\n"
 
 _fields, _last_fields = attrgetter(*_FIELDS), attrgetter(*_LAST_FIELDS)
-_verdict_fields = attrgetter("verdict", "by", "note", "at")
+_verdict_fields = attrgetter("verdict", "by", "note", "at", "text", "post_id")
 _is_formula = re.compile(r"[\t\r]|[\s\0]*[-=+@＝＋－＠]").match
 
 
@@ -31,7 +32,8 @@ def _lines(rows: Iterable[Sequence[object]]) -> list[str]:
 
 def _cells(claim: Listing) -> Sequence[object]:
     verdict = claim.pending_verdict or claim.verdict  # a handover must not lose one that waits
-    return (*_fields(claim), *(_verdict_fields(verdict) if verdict else ("",) * 4), *_last_fields(claim))
+    given = _verdict_fields(verdict) if verdict else ("",) * 6
+    return (*_fields(claim), *given[:4], *_last_fields(claim), *given[4:])
 
 
 def csv_lines(claims: Iterable[Listing]) -> list[str]:

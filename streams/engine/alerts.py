@@ -1,6 +1,7 @@
 """Alerts, and what each one quotes, so that its text can be taken back."""
 
 from collections.abc import Iterable, Iterator
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -10,7 +11,6 @@ from claimstream.models.claims.ids import claim_ids, claim_key
 from claimstream.models.claims.surges import SURGE_MINUTES
 from claimstream.models.compiled import Array, State, from_array, to_array
 from claimstream.models.keys import KeyTable, Strings
-from claimstream.models.truth.status import explain
 from claimstream.models.window.logbook import now_ms
 from claimstream.streams.engine.claim_records import RecordMaker
 from claimstream.streams.engine.columns import STATUSES
@@ -42,10 +42,13 @@ def reversal_alerts(theme: str, found: Assessment, maker: RecordMaker, changes: 
         yield _quoting(Alert(f"{id_}/{status}/{maker.as_of}", "reversal", theme, id_, "", detail, maker.as_of), post)
 
 
-def dispute_alerts(theme: str, found: Assessment, maker: RecordMaker, claims: Array) -> Iterator[Alert]:
-    ids, bases = claim_ids(found.survey.claims["key"][claims]), explain(found.status[claims], found.grounds[claims])
+def flag_alerts(
+    kind: Literal["disputed", "precedent"], theme: str, found: Assessment, maker: RecordMaker, claims: Array
+) -> Iterator[Alert]:
+    """A claim has at most one of each kind."""
+    ids, bases = claim_ids(found.survey.claims["key"][claims]), maker.explanations(claims)
     for id_, basis, post in zip(ids, bases, maker.text_posts(claims), strict=True):
-        yield _quoting(Alert(f"{id_}/disputed", "disputed", theme, id_, "", basis, maker.as_of), post)
+        yield _quoting(Alert(f"{id_}/{kind}", kind, theme, id_, "", basis, maker.as_of), post)
 
 
 class RaisedAlerts:

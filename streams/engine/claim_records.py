@@ -9,16 +9,15 @@ from claimstream.models.batch import UNDATED
 from claimstream.models.claims import survey as shown
 from claimstream.models.claims.assessment import Assessment
 from claimstream.models.claims.ids import claim_ids, story_ids
+from claimstream.models.claims.stating import stated
 from claimstream.models.claims.timelines import STEPS, Chronicle
 from claimstream.models.compiled import Array
 from claimstream.models.credibility.reasons import phrases
-from claimstream.models.statements.denial import denied_statement
-from claimstream.models.statements.statement import statements
-from claimstream.models.truth.status import explain
 from claimstream.models.window.strings import StringColumn
 from claimstream.models.window.tables import CREDIBILITY, DENIALS, INDEPENDENT, POSTS, QUESTIONS, SCORED, SOURCES
+from claimstream.streams.engine.annotations import Annotations
 from claimstream.streams.engine.columns import DECIMALS, ROLES, STATUSES, records, rounded, rounded_or_null
-from claimstream.streams.records import Claim, Exhibit, Source, Timeline, Verdict
+from claimstream.streams.records import Claim, Exhibit, Source, Timeline
 from claimstream.streams.records.times import iso_times
 
 
@@ -31,11 +30,8 @@ def basis(explanation: str, text_post: Exhibit | None, survivor: str | None) -> 
 
 
 def statements_of(posts: Sequence[Exhibit | None]) -> list[str]:
-    """Of the claims that these posts stand for. A denial states its claim only if it spells out what it denies."""
-    return [
-        "" if not post else denied_statement(post.text) or "" if post.role == "denies" else stated or post.text
-        for post, stated in zip(posts, statements([post.text if post else "" for post in posts]), strict=True)
-    ]
+    """Of the claims that these posts stand for."""
+    return stated([post.text if post else "" for post in posts], [bool(p and p.role == "denies") for p in posts])
 
 
 def _ids_or_null(keys: Array) -> list[str | None]:
@@ -51,9 +47,11 @@ def _tuples(exhibits: Array, places: Array) -> list[tuple[Exhibit, ...]]:
 
 
 class RecordMaker:
-    def __init__(self, theme: str, found: Assessment, strings: dict[str, StringColumn], past_steps: Array) -> None:
+    def __init__(
+        self, theme: str, found: Assessment, noted: Annotations, strings: dict[str, StringColumn], past_steps: Array
+    ) -> None:
         self._theme, self._found, self._survey, self._strings = theme, found, found.survey, strings
-        self._statements: dict[int, str] = {}
+        self._noted, self._statements = noted, noted.statements.copy()
         self._chronicle = Chronicle(found.survey, past_steps)
         (self.as_of,) = iso_times(np.array([found.survey.clock_ms]))
 
@@ -96,14 +94,15 @@ class RecordMaker:
             for start, step, begin, end in zip(*columns, strict=False)
         ]
 
-    def claims(self, rows: Array, revision: int, active: Array, verdicts: Sequence[Verdict]) -> list[Claim]:
-        """`active` is by claim, and `verdicts` are all that were ever given, in order."""
+    def explanations(self, claims: Array) -> list[str]:
+        return self._noted.explanations(self._found, claims)
+
+    def claims(self, rows: Array, revision: int, active: Array) -> list[Claim]:
+        """`active` is by claim."""
         found, survey = self._found, self._survey
         places, tallies, keys = survey.exhibits[rows], survey.tallies[rows], survey.claims["key"]
         exhibits, counts = self._exhibits(places), tallies.round().astype(np.int64)
         text_posts = exhibits[:, shown.REPRESENTATIVE].tolist()
-        stated = statements_of(text_posts)
-        self._statements.update(zip(rows.tolist(), stated, strict=True))
         survivors = _ids_or_null(keys[survey.survivor[rows]] * survey.merged[rows])
         relevance, truth = found.relevance[rows].round(DECIMALS), found.truth[rows].round(DECIMALS)
         supporting, denying = slice(shown.SUPPORTING, shown.DENYING), slice(shown.DENYING, None)
@@ -119,7 +118,7 @@ class RecordMaker:
             truth=truth.tolist(),
             value=np.round(relevance * truth, 2 * DECIMALS).tolist(),
             status=STATUSES[found.status[rows]].tolist(),
-            basis=map(basis, explain(found.status[rows], found.grounds[rows]), text_posts, survivors),
+            basis=map(basis, self.explanations(rows), text_posts, survivors),
             posts=counts[:, POSTS].tolist(),
             sources=np.maximum(counts[:, SOURCES], counts[:, INDEPENDENT]).tolist(),
             independent_sources=counts[:, INDEPENDENT].tolist(),
@@ -136,13 +135,19 @@ class RecordMaker:
             first_post=exhibits[:, shown.FIRST].tolist(),
             supporting=_tuples(exhibits[:, supporting], places[:, supporting]),
             denying=_tuples(exhibits[:, denying], places[:, denying]),
-            verdict=[verdicts[abs(number) - 1] if number else None for number in found.verdicts[rows].tolist()],
             superseded_by=_ids_or_null(found.superseded_by[rows]),
             story_id=story_ids(survey.stories[rows]),
             checkable=rounded(survey.checkable[rows]),
-            statement=stated,
+            statement=statements_of(text_posts),
+            post_id=[post and post.id for post in text_posts],
         )
-        return list(claims)
+        made = dict(zip(rows.tolist(), claims, strict=True))
+        for row in made.keys() & self._noted.notes.keys():
+            self._noted.notes[row].write_on(made[row])
+        for row in made.keys() & self._noted.statements.keys():
+            made[row].statement, made[row].reworded = self._noted.statements[row], True
+        self._statements.update((row, claim.statement) for row, claim in made.items())
+        return list(made.values())
 
     def sources(self, places: Array) -> Iterator[tuple[str, Source]]:
         """`places` are in the assessment's `reporting`."""

@@ -1,13 +1,11 @@
 """The last records of the claims that have left the window, kept for as long as the outputs hold them.
 
-A delete, a verdict or a score can still come for one. Its record is then amended and published again.
+A delete, verdict, retraction, correction or score can still come for one, which is then amended and published again.
 """
 
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from datetime import datetime
 from typing import NamedTuple
 
 import msgspec
@@ -17,39 +15,13 @@ from claimstream.models.claims.ids import claim_ids
 from claimstream.models.claims.past_posts import LateScores, Loss
 from claimstream.models.compiled import Array, State, prefixed, under
 from claimstream.models.credibility.reasons import phrases
-from claimstream.models.evidence import Role, Status
 from claimstream.models.keys import Strings
-from claimstream.models.truth.status import LEAST_WITNESSES, Grounds, Reason, explain
-from claimstream.models.truth.tallies import GROUNDS
 from claimstream.models.window.logbook import Logbook
 from claimstream.models.window.strings import StringColumn
-from claimstream.models.window.tables import DENIALS, INDEPENDENT, POSTS, QUESTIONS, SOURCES
-from claimstream.streams.engine.claim_records import basis, statements_of
-from claimstream.streams.engine.columns import DECIMALS, STATUSES, Keyed, rounded
-from claimstream.streams.records import Claim, Exhibit, Verdict
+from claimstream.streams.engine.closed_claim import CLOSED, ClosedClaim
+from claimstream.streams.engine.columns import DECIMALS, Keyed, rounded
+from claimstream.streams.records import Claim
 
-CLOSED = np.dtype(
-    [
-        ("key", np.uint64),
-        ("survivor", np.uint64),  # of the claim that it was merged into
-        ("story", np.uint64),
-        ("text_key", np.uint64),  # of the post that gives its text
-        ("date_ms", np.int64),  # when it left, on the wall clock
-        ("scored", np.float32),
-        ("credibility", np.float64),  # the sum of that many scores
-        ("truth", np.float32),  # these three are what holds without a verdict
-        ("status", np.int8),
-        ("grounds", np.int32, len(Grounds._fields)),
-    ]
-)
-
-_COUNTS = {
-    POSTS: "posts",
-    SOURCES: "sources",
-    INDEPENDENT: "independent_sources",
-    DENIALS: "denials",
-    QUESTIONS: "questions",
-}
 _MOST_AT_ONCE = 20_000  # amended records in one refresh
 _encode_lines, _decode = msgspec.json.Encoder().encode_lines, msgspec.json.Decoder(Claim | None).decode
 
@@ -58,58 +30,6 @@ class News(NamedTuple):
     claims: Keyed[Claim]
     stories: list[int]  # their keys
     amendments: int  # to give to `ClosedClaims.published` once they are out
-
-
-@dataclass
-class _Closed:
-    row: np.void
-    claim: Claim
-
-    def exhibits(self) -> list[Exhibit]:
-        """Best first."""
-        claim = self.claim
-        return [*claim.supporting, *filter(None, [claim.first_post]), *claim.denying]
-
-    def lose(self, loss: Loss) -> None:
-        claim, row, post = self.claim, self.row, loss.post
-        for column, name in _COUNTS.items():
-            setattr(claim, name, max(getattr(claim, name) - int(loss.tallies[column]), 0))
-        claim.supporting = tuple(shown for shown in claim.supporting if shown.id != loss.post_id)
-        claim.denying = tuple(shown for shown in claim.denying if shown.id != loss.post_id)
-        if claim.first_post and claim.first_post.id == loss.post_id:
-            claim.first_post = None
-        if row["text_key"] == post["key"]:
-            text_post = next(iter(self.exhibits()), None)
-            claim.text, row["text_key"] = (text_post.text, Strings([text_post.id]).keys[0]) if text_post else ("", 0)
-            (claim.statement,) = statements_of([text_post])
-        if (line := claim.timeline) and line.start and not post["unseen"]:
-            step = int(post["time_ms"] / 1000 - datetime.fromisoformat(line.start).timestamp()) // line.step_seconds
-            if 0 <= step < len(line.posts) and line.posts[step]:
-                line.posts[step] -= 1
-                line.denials[step] -= bool(post["role"] == Role.DENIES and line.denials[step])
-        row["grounds"][:-1] = np.maximum(row["grounds"][:-1] - loss.carried[GROUNDS], 0)
-        if row["status"] != Status.UNVERIFIED and post["report"]["decides"] and not self._still_holds(post):
-            row["truth"], row["status"], row["grounds"][-1] = 0.5, Status.UNVERIFIED, Reason.OUTDATED
-        self.restate()
-
-    def _still_holds(self, lost: np.void) -> bool:
-        """It cannot be estimated again, so its status stands only while the loss is one voice among several."""
-        grounds = Grounds(*self.row["grounds"])
-        backed = self.row["status"] == Status.LIKELY_TRUE
-        if lost["role"] > Role.DENIES or backed == (lost["role"] == Role.DENIES):
-            return True
-        trusted = grounds.reasons & (Reason.TRUSTED_FOR if backed else Reason.TRUSTED_AGAINST)
-        voices = grounds.established if backed else grounds.deniers
-        return not lost["trusted"] and bool(trusted or voices >= LEAST_WITNESSES)
-
-    def restate(self) -> None:
-        claim, row = self.claim, self.row
-        truth, status = round(float(row["truth"]), DECIMALS), int(row["status"])
-        if claim.verdict:
-            truth, status = (1.0, Status.CONFIRMED) if claim.verdict.verdict == "true" else (0.0, Status.REFUTED)
-        claim.truth, claim.status, claim.value = truth, STATUSES[status], round(claim.relevance * truth, 2 * DECIMALS)
-        text_post = next((shown for shown in self.exhibits() if shown.text == claim.text), None)
-        claim.basis = basis(explain(np.array([status]), row["grounds"][None])[0], text_post, claim.merged_into)
 
 
 class ClosedClaims:
@@ -129,34 +49,42 @@ class ClosedClaims:
     def has(self, keys: Array) -> Array:
         return np.isin(keys, self._log.find("key", keys).rows["key"])
 
-    def _load(self, keys: Iterable[int], column: str = "key") -> dict[int, _Closed]:
+    def _load(self, keys: Iterable[int], column: str = "key") -> dict[int, ClosedClaim]:
         """Those that are remembered and have not been retracted."""
         with self._lock:
             rows, lines = self._log.find(column, np.fromiter(keys, np.uint64))
         latest = dict(zip(rows["key"].tolist(), range(len(rows)), strict=True))
         return {
-            key: _Closed(rows[n], claim) for key, n in latest.items() if (claim := _decode(lines[n].strip() or "null"))
+            key: ClosedClaim(rows[n], claim)
+            for key, n in latest.items()
+            if (claim := _decode(lines[n].strip() or "null"))
         }
+
+    def _of_stories(self, stories: Iterable[int]) -> dict[int, ClosedClaim]:
+        wanted = set(stories)
+        with self._lock:
+            keys = self._log.find("story", np.fromiter(wanted, np.uint64)).rows["key"].tolist()
+        return {key: one for key, one in self._load(set(keys)).items() if int(one.row["story"]) in wanted}
 
     def of_stories(self, stories: Iterable[int], held: Array) -> dict[int, list[Claim]]:
         """By story, but for the merged ones and those whose keys are `held`. Any thread may call it."""
-        found, claims = self._load(stories, "story"), defaultdict(list)
+        found, claims = self._of_stories(stories), defaultdict(list)
         for key in set(found).difference(held[np.isin(held, np.fromiter(found, np.uint64))].tolist()):
             if not found[key].claim.merged_into:
                 claims[int(found[key].row["story"])].append(found[key].claim)
         return claims
 
-    def _load_with_survivors(self, keys: Iterable[int]) -> dict[int, _Closed]:
+    def _load_with_survivors(self, keys: Iterable[int]) -> dict[int, ClosedClaim]:
         found = self._load(keys)
         return self._load({int(one.row["survivor"]) for one in found.values()} - found.keys() - {0}) | found
 
-    def _store(self, amended: dict[int, _Closed], retracted: Iterable[int] = ()) -> None:
+    def _store(self, amended: dict[int, ClosedClaim], retracted: Iterable[int] = ()) -> None:
         gone = set(retracted)
         rows = np.array([one.row for one in amended.values()], CLOSED)
         self.add(rows, [None if key in gone else one.claim for key, one in amended.items()])
         self._unpublished += amended
 
-    def _prolong(self, amended: dict[int, _Closed]) -> None:
+    def _prolong(self, amended: dict[int, ClosedClaim]) -> None:
         self._prolonged |= {key: int(one.row["date_ms"]) for key, one in amended.items()}
 
     def remove_posts(self, losses: Sequence[Loss]) -> None:
@@ -173,7 +101,7 @@ class ClosedClaims:
 
     def add_scores(self, late: LateScores) -> None:
         found, scored = self._load_with_survivors(late.claim_keys.tolist()), late.scored
-        amended: dict[int, _Closed] = {}
+        amended: dict[int, ClosedClaim] = {}
         for key, voices, score in zip(late.claim_keys.tolist(), late.voices.tolist(), scored.credibility, strict=True):
             if key in found:
                 key = int(found[key].row["survivor"]) or key
@@ -194,13 +122,22 @@ class ClosedClaims:
             shown.credibility, shown.reasons = scores.get(key, (shown.credibility, shown.reasons))
         self._store(amended)
 
-    def give_verdict(self, key: int, verdict: Verdict) -> None:
-        if found := self._load_with_survivors([key]):
-            key = int(found[key].row["survivor"]) or key
-            found[key].claim.verdict = None if verdict.verdict == "withdrawn" else verdict
-            found[key].restate()
-            self._store({key: found[key]})
-            self._prolong({key: found[key]})
+    def get(self, keys: Iterable[int], survivors: bool = False) -> dict[int, ClosedClaim]:
+        """Copies, which take effect by `amend`. With `survivors`, a merged claim's key gives its survivor."""
+        found = self._load_with_survivors(keys := set(keys)) if self._log else {}
+        return {key: found.get(int(found[key].row["survivor"]) * survivors, found[key]) for key in keys & found.keys()}
+
+    def merged_with(self, key: int) -> list[int]:
+        heads = [int(one.row["key"]) for one in self.get([key], survivors=True).values()]
+        return [*heads, *self._load(heads, "survivor")]
+
+    def in_story(self, key: int) -> list[int]:
+        return list(self._of_stories([key]))
+
+    def amend(self, claims: Iterable[ClosedClaim]) -> None:
+        amended = {int(one.row["key"]): one for one in claims}
+        self._store(amended)
+        self._prolong(amended)
 
     @property
     def has_news(self) -> bool:

@@ -101,14 +101,14 @@ class Published:
     def surges(self, size: int) -> Array:
         return self._copy("surges", size)
 
-    def changes(self, found: Assessment, active: Array, surges: Array) -> Changes:
-        """It changes nothing, so any thread may call it. `surges` are SURGE rows."""
+    def changes(self, found: Assessment, noted: Array, active: Array, surges: Array) -> Changes:
+        """It changes nothing, so any thread may call it. `noted` has the digests of the claims' notes."""
         survey = found.survey
         survivor, told = survey.survivor[:-1], self._copy("claims", len(survey.claims))
         exists = survey.tallies[survivor, POSTS] > 0
         shown = np.append(survey.posts["key"], np.uint64(0))[survey.exhibits[:, REPRESENTATIVE]]
         counts = (*survey.tallies[:, :CREDIBILITY].T, survey.recent, survey.checkable / MATERIAL, *found.grounds.T)
-        links = survey.claims["key"][survivor], found.superseded_by, found.verdicts, survey.stories
+        links = survey.claims["key"][survivor], found.superseded_by, noted, survey.stories
         digests = np.where(exists, _digests(survey.digests, shown, found.status, active, *links, *counts), _RETRACTED)
         moved = _moved(found.relevance, told["relevance"]) | _moved(found.truth, told["truth"])
         due = (digests != told["digest"]) | (moved & exists)

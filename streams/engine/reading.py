@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from claimstream.models.inquiry.questions import answer
@@ -36,8 +37,11 @@ def open_reader(settings: AnalysisSettings, warn: Callable[[str], None] = log.wa
 
 
 class BudgetedReader:
-    def __init__(self, reader: "Reader", claims: ClaimsStage) -> None:
-        self._reader, self._claims = reader, claims
+    def __init__(self, reader: "Reader", claims: ClaimsStage, warn: Callable[[str], None] = log.warning) -> None:
+        """Raises InputError if a file of fact-checks cannot be read. `warn` is told of each bad entry."""
+        from claimstream.streams.factchecks import open_memory
+
+        self._reader, self._claims, self.memory = reader, claims, open_memory(claims.settings, reader, warn)
         self._accounts: dict[str, tuple[float, int]] = {}  # by theme: what is saved, and the posts that paid for it
 
     def read(self, theme: str) -> Iterator[Step]:
@@ -58,3 +62,18 @@ class BudgetedReader:
                 yield self._claims.hear(theme, answer(self._reader, questions))
                 advance(cost)
         self._accounts[theme] = saved, posts
+
+    def recall(self, theme: str, most: int | None = None) -> None:
+        """Match every checkable claim against the memory, or the foremost so many. It needs no budget: few are read."""
+        news = self._claims.judged()
+        self.memory.remove(id_ for id_, check in news if not check)
+        self.memory.put(check for _, check in news if check)
+        if not (self.memory.edition or self._claims.themes[theme].recollections.found):
+            return
+        agenda = self._claims.themes[theme].recall_agenda(self.memory.edition)
+        questions, answers = islice(agenda.questions(), most), []
+        with progress("Matching claims", min(len(agenda), most or len(agenda))) as advance:
+            for question in questions:
+                answers += answer(self._reader, [question], self.memory)
+                advance(1)
+        self._claims.hear(theme, answers)

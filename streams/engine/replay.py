@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,12 +16,12 @@ from claimstream.streams.engine.scores import ScoresStage, Scoring
 from claimstream.streams.engine.theme_state import Step
 from claimstream.streams.engine.themes import ThemeRouter
 
-if TYPE_CHECKING:
-    from claimstream.models.reading.reader import Reader
-
 
 def replay(
-    batches: Iterable[Sequence[Post]], claims: ClaimsStage, scores: ScoresStage | None, reader: "Reader | None" = None
+    batches: Iterable[Sequence[Post]],
+    claims: ClaimsStage,
+    scores: ScoresStage | None,
+    reader: BudgetedReader | None = None,
 ) -> Iterator[Scoring | Step | Refresh]:
     """Yield what each stage gives, and each refresh once it has run: at every expiry, and at the end.
 
@@ -30,11 +29,14 @@ def replay(
     """
     router, watermark = ThemeRouter(claims.settings.active_themes()), Watermark(claims.settings.window_ms)
 
-    budgeted = BudgetedReader(reader, claims) if reader else None
+    def read(theme: str, leaving_only: bool) -> Iterator[Step]:
+        if reader:
+            yield from reader.read(theme)
+        yield claims.bind_waiting(theme, leaving_only)
 
-    def refreshed(theme: str) -> Iterator[Step | Refresh]:
-        if budgeted:
-            yield from budgeted.read(theme)
+    def refreshed(theme: str) -> Iterator[Refresh]:
+        if reader:
+            reader.recall(theme)
         refresh = claims.begin_refresh(theme)
         refresh.run()
         yield refresh
@@ -53,7 +55,14 @@ def replay(
                 if scoring:
                     claims.note_scores(theme.name, scoring.scored)
                 if step.expires:
+                    yield from read(theme.name, leaving_only=True)
                     yield from refreshed(theme.name)
         yield from claims.tick(int(clock[-1]), router.names, len(batch), Batch([]))
+    for name in claims.themes:  # all of them first, as one theme's verdicts are precedents in another
+        yield from read(name, leaving_only=False)
+    if reader:  # a verdict whose claim is not in these posts is a precedent too, if it has its words
+        reader.memory.put(filter(None, (one.as_check() for one in claims.ledger.waiting())))
+    for name in claims.themes:
+        yield from refreshed(name)
     while stale := claims.stale():
         yield from refreshed(stale[0])

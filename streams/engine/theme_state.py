@@ -1,7 +1,7 @@
 """All that is kept of one theme, and the events of the log that change it."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -12,14 +12,12 @@ from claimstream.models.claims.arrivals import Arrivals, read_arrivals, store_st
 from claimstream.models.claims.assessment import Assessment
 from claimstream.models.claims.past_posts import PastPosts, add_scores, take_back
 from claimstream.models.claims.reviser import Reviser
-from claimstream.models.claims.revisions import Revision, revise
 from claimstream.models.claims.survey import Survey
-from claimstream.models.claims.verdicts import give_verdict
 from claimstream.models.compiled import Array, State, from_array, prefixed, to_array, under
 from claimstream.models.inquiry.agenda import Agenda
 from claimstream.models.inquiry.answers import Hearing
 from claimstream.models.inquiry.meanings import Meanings
-from claimstream.models.inquiry.questions import Answer
+from claimstream.models.inquiry.questions import Answer, Purpose
 from claimstream.models.keys import NO_KEY
 from claimstream.models.matching.lexicon import lexicon
 from claimstream.models.matching.matcher import new_matcher
@@ -35,13 +33,18 @@ from claimstream.models.window import expiry
 from claimstream.models.window.tables import Fate
 from claimstream.models.window.window import Window
 from claimstream.streams.engine.alerts import RaisedAlerts
+from claimstream.streams.engine.annotations import Annotations, Known
 from claimstream.streams.engine.assignments import assignments
 from claimstream.streams.engine.closed_claims import ClosedClaims
 from claimstream.streams.engine.columns import Keyed
+from claimstream.streams.engine.ledger import Ledger
+from claimstream.streams.engine.notes import Notes, Words, annotate
 from claimstream.streams.engine.publishing import Published
+from claimstream.streams.engine.recollections import RecallAgenda, Recollections
 from claimstream.streams.engine.settings import AnalysisSettings
 from claimstream.streams.engine.themes import Theme
-from claimstream.streams.records import Assignment, Verdict
+from claimstream.streams.formats.dates import time_ms
+from claimstream.streams.records import Assignment
 
 _LATE_POSTS = 1000  # the latest, which are admitted after all if the clock turns out to have been wrong
 
@@ -61,9 +64,16 @@ class _Part(Protocol):
 
 
 class ThemeState:
-    def __init__(self, theme: Theme, settings: AnalysisSettings, stance: StanceModel, trust: Trust) -> None:
+    def __init__(
+        self, theme: Theme, settings: AnalysisSettings, stance: StanceModel, trust: Trust, ledger: Ledger
+    ) -> None:
         self.theme, self.method, self.stance = theme, settings.method, stance
         self.trust, self.meanings = trust, Meanings()
+        self.ledger, self.recollections = ledger, Recollections()
+        self.statements: dict[int, str] = {}  # by claim key, as people have reworded them
+        self.story_heirs: dict[int, int] = {}  # the keys of the stories that people have merged, and where to
+        self.pinned: set[int] = set()  # the keys of the posts that state claims for verdicts
+        self.unsettled: set[int] = set()  # the keys of claims whose verdicts or precedents have changed
         self.window = Window(theme.name, settings.window_ms, settings.window_posts)
         self.matcher = new_matcher(settings.method)
         self.memory: State = {}
@@ -130,7 +140,7 @@ class ThemeState:
             store_strings(window, batch)
             late = first_row + np.flatnonzero(window["posts"]["fate"][first_row:] == Fate.LATE)
             self._late += [batch.posts[i] for i in tables.links["arrival"][late[-_LATE_POSTS:]].tolist()]
-            keyed = self._withdraw_past(arrivals, part) + self._noted()
+            keyed = self._withdraw_past(arrivals, part) + self.take_assignments()
             if tombstones := self._notices(batch, arrivals, part):
                 keyed = list(dict(keyed + tombstones).items())
             expires, start = self.expires, part.stop
@@ -153,10 +163,14 @@ class ThemeState:
                 batch, self._read(batch, batch.created_ms, np.full(len(batch), clock_ms), screened, False)
             )
 
-    def _noted(self) -> Keyed[Assignment]:
+    def take_assignments(self) -> Keyed[Assignment]:
+        """Those that are new or have changed since the last call."""
         window, rows = self.window, self.window.take_noted()
         posts, keys = window["posts"].take(rows), window["claims"]["key"]
-        self.alerts.withdraw(posts["key"][posts["fate"] >= Fate.REPLACED])
+        gone = posts[posts["fate"] >= Fate.REPLACED]
+        self.alerts.withdraw(gone["key"])
+        if self.pinned and not self.pinned.isdisjoint(gone["key"].tolist()):
+            self.unsettled.update(keys[gone["claim"]].tolist())
         claim_keys = keys[posts["claim"]] if len(keys) else posts["key"]
         return assignments(self.theme.name, posts, window.strings["post_ids"].take(rows), claim_keys)
 
@@ -189,38 +203,75 @@ class ThemeState:
             self.closed.add_scores(add_scores(self.window, late))
         self.news += bool(known.any() or len(late.claim_keys))
 
-    def give_verdict(self, key: int, number: int, verdict: Verdict) -> None:
-        """`number` is as CLAIM's `verdict`."""
-        if give_verdict(self.window, key, number):
-            self.news += 1
-        else:
-            self.closed.give_verdict(key, verdict)
+    def _not_in_window(self, keys: Collection[int]) -> list[int]:
+        wanted = np.fromiter(keys, np.uint64)
+        return list(wanted[self.window.claim_rows(wanted) < 0].tolist())
 
-    def revise(self, revisions: Sequence[Revision]) -> tuple[Step, list[bool]]:
-        applied = revise(Reviser(self.window, self.matcher), revisions)
-        self.news += any(applied)
-        return Step(self.theme.name, self._noted()), applied
+    def settle(self) -> None:
+        """Publish what has changed in the notes of the `unsettled` claims. A refresh sees to the open ones."""
+        closed, self.unsettled = self.closed.get(self._not_in_window(self.unsettled), survivors=True), set()
+        self.news += 1
+        judgements, amended = self.ledger.of(self.theme.name), []
+        for key, one in {int(one.row["key"]): one for one in closed.values()}.items():
+            homes, claim, before = self.closed.merged_with(key), one.claim, Notes.of(one.claim)
+            own = [judgement for judgement in judgements if judgement.home in homes]
+            first_ms, recollection = time_ms(claim.first_seen) or UNDATED, self.recollections.found.get(key)
+            if (notes := annotate(one.words(), first_ms, own, recollection, one.is_contested)) != before:
+                notes.write_on(claim)
+                one.restate()
+                amended.append(one)
+        self.closed.amend(amended)
 
-    def assess(self, survey: Survey, centroids: Array, leaving: Array, reading: bool) -> Assessment:
+    def known(self) -> Known:
+        return Known(self.ledger.of(self.theme.name), self.recollections.found.copy(), self.statements.copy())
+
+    def citing(self) -> dict[int, Words]:
+        """The closed claims that have precedents."""
+        return {key: one.words() for key, one in self.closed.get(self._not_in_window(self.recollections.found)).items()}
+
+    def survey(self) -> Survey:
+        survey = Survey(self.window, self.clock_ms)
+        survey.count(self.trust)
+        return survey
+
+    def assess(
+        self, survey: Survey, centroids: Array, leaving: Array, reading: bool, known: Known
+    ) -> tuple[Assessment, Annotations]:
         """It changes nothing, so any thread may call it."""
-        keywords = (*self.theme.keywords, *self.theme.hashtags)
-        return Assessment(
-            survey, centroids, self.memory, leaving, keywords=keywords, method=self.method, reading=reading
+        noted = Annotations(survey, self.window.strings["texts"], known)
+        found = Assessment(
+            survey,
+            centroids,
+            self.memory,
+            leaving,
+            verdicts=noted.verdicts,
+            keywords=(*self.theme.keywords, *self.theme.hashtags),
+            method=self.method,
+            reading=reading,
         )
+        noted.overrule(found)
+        return found, noted
 
     def agenda(self) -> Agenda:
         """What the reader could tell, without a refresh."""
-        survey = Survey(self.window, self.clock_ms)
-        survey.count(self.trust)
-        found = self.assess(survey, self.window["centroids"], np.zeros(len(survey.posts), np.bool_), True)
+        survey = self.survey()
+        found, _ = self.assess(
+            survey, self.window["centroids"], np.zeros(len(survey.posts), np.bool_), True, self.known()
+        )
         return Agenda(found, self.meanings.pairs, self.window.strings["texts"])
 
+    def recall_agenda(self, edition: int) -> RecallAgenda:
+        texts, asked = self.window.strings["texts"], self.recollections.asked()
+        return RecallAgenda(self.survey(), texts, self.known(), asked, self.citing(), edition)
+
     def hear(self, answers: Sequence[Answer]) -> Step:
-        Hearing(Reviser(self.window, self.matcher), self.meanings, self.matcher.terms.frequency, self.trust).take(
-            answers
-        )
-        self.news += 1
-        return Step(self.theme.name, self._noted())
+        recalled = [one for one in answers if one.subject.purpose == Purpose.RECALL]
+        self.unsettled.update(one.subject.post_key for one in recalled if self.recollections.take(one))
+        if read := [one for one in answers if one.subject.purpose != Purpose.RECALL]:
+            reviser = Reviser(self.window, self.matcher)
+            Hearing(reviser, self.meanings, self.matcher.terms.frequency, self.trust).take(read)
+            self.news += 1
+        return Step(self.theme.name, self.take_assignments())
 
     def tick(self, clock_ms: int) -> None:
         """Learn the stream's clock. It decides what is published as active, but no post's claim."""
@@ -241,6 +292,10 @@ class ThemeState:
         """Drop what was last published before that time on the wall clock. No refresh may be under way."""
         for part in (self._withdrawals, self.past_posts, self.closed, self.alerts):
             part.forget(before_ms)
+        for by_claim in (self.recollections.found, self.statements):
+            closed = self._not_in_window(by_claim)
+            for key in set(closed) - self.closed.get(closed).keys():
+                del by_claim[key]
 
     def _parts(self) -> dict[str, _Part]:
         return {
@@ -252,10 +307,12 @@ class ThemeState:
             "published/": self.published,
             "alerts/": self.alerts,
             "meanings/": self.meanings,
+            "recollections/": self.recollections,
         }
 
     def state(self) -> State:
         state = {"rest": to_array((list(self._late), self.taken_down, self._stream_clock_ms))}
+        state["corrected"] = to_array((self.statements, self.story_heirs, self.pinned))
         for prefix, part in self._parts().items():
             state |= prefixed(prefix, part.state())
         return state | prefixed("matcher/", self.matcher.state()) | prefixed("memory/", self.memory)
@@ -266,6 +323,10 @@ class ThemeState:
         for name, array in self.matcher.state().items():
             array[:] = state[f"matcher/{name}"]
         self.memory = {name: array.copy() for name, array in under(state, "memory/").items()}
+        if "corrected" in state:
+            self.statements, self.story_heirs, self.pinned = from_array(
+                state["corrected"], tuple[dict[int, str], dict[int, int], set[int]]
+            )
         if "rest" in state:
             late, self.taken_down, self._stream_clock_ms = from_array(state["rest"], tuple[list[Post], list[str], int])
             self._late += late

@@ -12,7 +12,7 @@ from claimstream.models.claims.ids import claim_key, story_ids
 from claimstream.models.claims.surges import PAUSE_MS
 from claimstream.models.claims.survey import RECENT_MS, Survey
 from claimstream.models.claims.timelines import steps_of
-from claimstream.models.compiled import Array, State, prefixed, under
+from claimstream.models.compiled import Array, State, converted, prefixed, under
 from claimstream.models.evidence import Role, Status
 from claimstream.models.keys import NO_KEY, Strings
 from claimstream.models.matching.index import renumber
@@ -28,7 +28,7 @@ from claimstream.models.window.tables import NO_ROLE, Fate, survivors
 from claimstream.models.window.window import Window
 from claimstream.streams.engine import publishing
 from claimstream.streams.engine.claim_records import statements_of
-from claimstream.streams.engine.closed_claims import CLOSED
+from claimstream.streams.engine.closed_claim import CLOSED
 from claimstream.streams.engine.theme_state import ThemeState
 from claimstream.streams.formats.dates import time_ms
 from claimstream.streams.records import Claim, Exhibit
@@ -38,17 +38,9 @@ _ECHO, _REPLY, _HASHTAG, _KEYWORD, _DATED, _TEXT, _UNSEEN, _DELETED, _REPLACED, 
 )
 
 
-def _converted(rows: Array, dtype: np.dtype[np.void]) -> Array:
-    """With the fields that kept their names. One that is an array may have grown at its end."""
-    new = np.zeros(len(rows), dtype)
-    for name in set(rows.dtype.names or ()) & set(dtype.names or ()):
-        new[name][tuple(map(slice, rows[name].shape))] = rows[name]
-    return new
-
-
 def _posts(old: Array, claims: int) -> tuple[Array, Array]:
     """POST and WORDING. Threads were not kept, so a claim's replies and reposts share a wording of their own."""
-    posts, flags = _converted(old, tables.POST), old["flags"]
+    posts, flags = converted(old, tables.POST), old["flags"]
     bits = {"echo": _ECHO, "hashtag": _HASHTAG, "keyword": _KEYWORD, "dated": _DATED, "unseen": _UNSEEN}
     for name, bit in (bits | {"has_text": _TEXT}).items():
         posts[name] = flags & bit != 0
@@ -67,7 +59,7 @@ def _posts(old: Array, claims: int) -> tuple[Array, Array]:
 
     starters = np.flatnonzero(~posts["follows"] & (old["claim"] >= 0))
     wordings = np.zeros(claims + len(starters), tables.WORDING)
-    wordings[claims:] = _converted(old[starters], tables.WORDING)
+    wordings[claims:] = converted(old[starters], tables.WORDING)
     wordings["claim"][:claims], wordings["set_role"] = np.arange(claims), NO_ROLE
     wordings["opposed"][claims:], wordings["echo"][claims:] = flags[starters] & _OPPOSED != 0, posts["echo"][starters]
     posts["wording"] = old["claim"]
@@ -76,7 +68,7 @@ def _posts(old: Array, claims: int) -> tuple[Array, Array]:
 
 
 def _withdrawals(old: Array) -> Array:
-    flags, rows = old["flags"], _converted(old, withdrawals.WITHDRAWAL)
+    flags, rows = old["flags"], converted(old, withdrawals.WITHDRAWAL)
     editions = {withdrawals.DELETED: flags & _DELETED != 0, withdrawals.REPLACED: flags & _REPLACED != 0}
     rows["edition"] = np.select(list(editions.values()), list(editions), old["version"].astype(np.int64) * 1000 + 999)
     rows["noted_ms"] = now_ms()
@@ -84,20 +76,19 @@ def _withdrawals(old: Array) -> Array:
 
 
 def _window_state(old: State) -> State:
-    heads, beliefs, counts = old["heads"], old["beliefs"], _converted(old["counts"], tables.COUNTS)
+    heads, beliefs, counts = old["heads"], old["beliefs"], converted(old["counts"], tables.COUNTS)
     posts, wordings = _posts(old["posts"], len(heads))
     sourced = (posts["wording"] >= len(heads)) & (posts["source"] >= 0)
     wordings["source_key"][posts["wording"][sourced]] = old["sources"]["key"][posts["source"][sourced]]
     claims, past, pulses = (
-        _converted(heads, tables.CLAIM),
-        _converted(beliefs, tables.PAST),
+        converted(heads, tables.CLAIM),
+        converted(beliefs, tables.PAST),
         np.zeros(len(heads), tables.PULSE),
     )
     claims["opponent"] = claims["anchor"] = -1
     texts = StringColumn(old["texts.data"], old["texts.starts"]).take(np.flatnonzero(posts["has_text"]))
     posts["checkable"][posts["has_text"]] = in_255ths(checkable(texts))
-    standing = np.where(heads["merged_into"] < 0, heads["verdict"], 0)
-    claims["size"], claims["verdict"], claims["leaning"] = heads["posts"], heads["ruling"] * standing, standing
+    claims["size"] = heads["posts"]
     past["tallies"][:, tables.SOURCES :] = beliefs["past_tallies"]
     past["first_ms"], past["last_ms"], past["spanned"] = (
         heads["first_ms"],
@@ -118,7 +109,7 @@ def _window_state(old: State) -> State:
         "pulses": pulses,
         "past": past,
         "past_steps": old["past"],
-        "sources": _converted(old["sources"], tables.SOURCE),
+        "sources": converted(old["sources"], tables.SOURCE),
         "surges": np.zeros(0, tables.SURGE),
     }
 
@@ -162,7 +153,7 @@ def upgrade_theme(state: State, trust: Trust) -> State:
     kept = window.keep(np.flatnonzero(~np.append(closed, False)[window["posts"]["claim"]]), np.flatnonzero(~closed))
     postings = old["postings"].copy()
     renumber(postings, tables.new_numbers(kept.claims, len(closed)))
-    told = _converted(old["beliefs"][kept.claims], publishing.CLAIM)
+    told = converted(old["beliefs"][kept.claims], publishing.CLAIM)
     return (
         prefixed("window/", window.state())
         | prefixed("matcher/", {"postings": postings, "frequency": old["frequency"], "shingles": old["shingles"]})
@@ -185,8 +176,10 @@ def adopt_claims(state: ThemeState, claims: Sequence[Claim]) -> None:
         row["story"] = row["survivor"] or row["key"]
         (claim.story_id,), claim.checkable = story_ids(row["story"][None]), round(float(checkable([claim.text])[0]), 4)
         (claim.statement,) = statements_of([texts.get(claim.text)])
+        claim.verdicts = (claim.verdict,) if claim.verdict else ()
         if claim.text in texts:
-            row["text_key"] = Strings([texts[claim.text].id]).keys[0]
+            claim.post_id = texts[claim.text].id
+            row["text_key"] = Strings([claim.post_id]).keys[0]
         for shown in _exhibits(claim):
             posts.append(_past_post(shown, row["key"], decides=shown in claim.supporting + claim.denying))
             ids.append(shown.id)

@@ -13,7 +13,7 @@ from claimstream.models.stance.model import StanceModel
 from claimstream.models.truth.baselines import Pairs
 from claimstream.models.truth.paper import Ranking
 from claimstream.streams.engine.claims import ClaimsStage
-from claimstream.streams.engine.reading import open_reader
+from claimstream.streams.engine.reading import BudgetedReader, open_reader
 from claimstream.streams.engine.refresh import Refresh
 from claimstream.streams.engine.replay import replay
 from claimstream.streams.engine.settings import AnalysisSettings
@@ -59,7 +59,12 @@ def run_trial(
     largest: tuple[int, dict[str, Convergence]] = (-1, {})
     reader = open_reader(settings)
     stage = ClaimsStage(settings, stance=stance, reading=bool(reader))
-    for item in replay(_with_progress(batches, f"Method {settings.method}"), stage, None, reader):
+    for item in replay(
+        _with_progress(batches, f"Method {settings.method}"),
+        stage,
+        None,
+        BudgetedReader(reader, stage) if reader else None,
+    ):
         if isinstance(item, Step):
             for key, assigned in item.assignments:
                 if assigned is None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from claimstream.models.errors import InputError
 from claimstream.streams.files.opening import DAMAGED, container_of, display_name, marked_encoding, open_bytes
@@ -208,16 +208,18 @@ def _read_rows(text: Iterable[str], header: Header, file: str, on_bad_row: Calla
 
 
 def read_verdicts(path: Path | str) -> list[Verdict]:
-    """The columns `claim_id` and `verdict`, and perhaps `by`, `note` and `at`. A row with no verdict is skipped."""
-    table = read_table(path, {"claim_id": ("claim", "id"), "verdict": ("label",)}, {"by": (), "note": (), "at": ()})
+    """The columns `claim_id` and `verdict`, and perhaps a Verdict's other fields. A row with no verdict is skipped."""
+    optional = dict.fromkeys(("by", "note", "at", "text", "post_id", "status", "judged_text", "judged_post_id"), ())
+    table = read_table(path, {"claim_id": ("claim", "id"), "verdict": ("label",)}, optional)
     verdicts = table.choices("verdict", _VERDICTS, "true, false or withdrawn")
-    details = [table.columns.get(column, [""] * len(table)) for column in ("by", "note")]
-    details.append(table.times("at") if "at" in table else [""] * len(table))
-    return [
-        Verdict(claim_id, verdict, by or None, note or None, at or None)
-        for claim_id, verdict, by, note, at in zip(table.ids("claim_id"), verdicts, *details, strict=True)
-        if verdict
-    ]
+    columns: dict[str, list[Any]] = {"claim_id": table.ids("claim_id"), "verdict": verdicts}
+    judged = "judged_" * ("status" in table)  # in a table of claims, `text` is a post, which may even be a denial
+    names = {"by": "by", "note": "note", "text": f"{judged}text", "post_id": f"{judged}post_id"}
+    columns |= {field: table.columns[name] for field, name in names.items() if name in table}
+    if "at" in table:
+        columns["at"] = table.times("at")
+    rows = (dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True))
+    return [Verdict(**{name: cell for name, cell in row.items() if cell}) for row in rows if row["verdict"]]
 
 
 def read_labels(path: Path | str) -> dict[str, bool]:

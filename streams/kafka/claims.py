@@ -15,6 +15,7 @@ from claimstream.streams.engine.claims import ClaimsStage
 from claimstream.streams.engine.refresh import Refresh
 from claimstream.streams.engine.theme_state import Step
 from claimstream.streams.engine.themes import Theme
+from claimstream.streams.factchecks import as_claim_review
 from claimstream.streams.kafka import metrics
 from claimstream.streams.kafka.ownership import OwnedPartition, Resources
 from claimstream.streams.kafka.parcels import (
@@ -23,10 +24,10 @@ from claimstream.streams.kafka.parcels import (
     SENT,
     UNMATCHED,
     Answers,
+    GivenCorrection,
     GivenVerdict,
     Intake,
     Parcel,
-    Revisions,
     Scores,
     Stamped,
     ThemePosts,
@@ -34,7 +35,7 @@ from claimstream.streams.kafka.parcels import (
 )
 from claimstream.streams.kafka.partitioning import theme_partition
 from claimstream.streams.kafka.read_back import latest_records
-from claimstream.streams.kafka.reader import Inquiry
+from claimstream.streams.kafka.reader import Inquiries
 from claimstream.streams.kafka.sender import Packed, Sender
 from claimstream.streams.records import Alert, Claim
 
@@ -74,7 +75,7 @@ class _Assigned:
 
 class ThemePartition(OwnedPartition):
     topic = "by-theme"
-    outputs = ("assignments", "claims", "stories", "sources", "alerts", "questions")
+    outputs = ("assignments", "claims", "stories", "sources", "alerts", "outcomes", "judged", "questions")
     stage: ClaimsStage
 
     def __init__(self, number: int, sender: Sender, published: int, resources: Resources) -> None:
@@ -82,7 +83,7 @@ class ThemePartition(OwnedPartition):
         self.sizes: dict[str, int] = {}
         self._stale: list[str] = []  # the loop's copy of `stage.stale()`
         self._to_republish: set[str] = set()
-        self.inquiries: dict[str, Inquiry] = {}
+        self.inquiries: dict[str, Inquiries] = {}
         self._rhythms: dict[str, _Rhythm] = {}
         self._refreshing = asyncio.Lock()
         self._give_up_at = np.inf
@@ -132,7 +133,8 @@ class ThemePartition(OwnedPartition):
                 await self._expire(step.theme, quietly)
         pressing = [name for name, inquiry in self.inquiries.items() if inquiry.pressing]
         if any(
-            isinstance(p, GivenVerdict | Revisions) or (isinstance(p, Answers) and p.theme in pressing) for p in batch
+            isinstance(p, GivenVerdict | GivenCorrection) or (isinstance(p, Answers) and p.theme in pressing)
+            for p in batch
         ):
             for theme in self._stale:
                 self._rhythm(theme).urgent = True
@@ -151,29 +153,32 @@ class ThemePartition(OwnedPartition):
             elif not isinstance(parcel, Scores | Tick):
                 for name in list(waiting):
                     yield from self._assign(waiting.pop(name), scores, quietly)
-                yield from (self._assigned(step, quietly) for step in self._apply(parcel))
+                yield from self._apply(parcel, quietly)
         self._note_scores(scores)
         for tick in batch:
             if isinstance(tick, Tick):
                 steps = self.stage.tick(tick.clock_ms, tick.current, tick.posts, Batch(tick.notices))
                 yield from (self._assigned(step, quietly) for step in steps)
+        if not quietly and (judged := self.stage.judged()):
+            reviews = [(id_, check and as_claim_review(check, wordings=True)) for id_, check in judged]
+            yield _Assigned("", self.pack("judged", reviews), False, _NO_POSTS)
         self._stale = self.stage.stale()
 
-    def _apply(self, parcel: Parcel | None) -> Iterator[Step]:
+    def _apply(self, parcel: Parcel | None, quietly: bool) -> Iterator[_Assigned]:
+        steps = []
         if isinstance(parcel, Answers):
-            yield self.stage.hear(parcel.theme, parcel.answers)
+            steps = [self.stage.hear(parcel.theme, parcel.answers), self.stage.bind_waiting(parcel.theme)]
             if parcel.theme in self.inquiries:
                 self.inquiries[parcel.theme].answered(parcel.answers)
-        if isinstance(parcel, GivenVerdict | Revisions) and self.intakes.setdefault("", Intake()).is_new(
-            parcel.origin, parcel.serial
-        ):
-            if isinstance(parcel, GivenVerdict):
-                self.stage.apply_verdict(parcel.verdict)
-            else:
-                step, applied = self.stage.revise(parcel.theme, parcel.revisions)
-                metrics.REVISIONS.add(sum(applied), "applied")
-                metrics.REVISIONS.add(len(applied) - sum(applied), "passed_over")
-                yield step
+        elif isinstance(parcel, GivenVerdict):
+            if self.intakes.setdefault("", Intake()).is_new(parcel.origin, parcel.serial):
+                steps = self.stage.apply_verdict(parcel.verdict)
+        elif isinstance(parcel, GivenCorrection):
+            step, outcome = self.stage.correct(parcel.correction)
+            steps = [step]
+            if not quietly:
+                yield _Assigned(step.theme, self.pack("outcomes", [(outcome.correction_id, outcome)]), False, _NO_POSTS)
+        yield from (self._assigned(step, quietly) for step in steps)
 
     def _note_scores(self, scores: list[Scores]) -> None:
         for parcel in scores:
@@ -194,16 +199,21 @@ class ThemePartition(OwnedPartition):
             sent_ms = sent_ms[:0]
 
     def _assigned(self, step: Step, quietly: bool, sent_ms: Array = _NO_POSTS) -> _Assigned:
-        packed = self.pack("assignments", step.assignments) if step.assignments and not quietly else []
+        bound = self.stage.bind_waiting(step.theme, leaving_only=True).assignments if step.expires else []
+        keyed = step.assignments + bound if bound else step.assignments
+        packed = self.pack("assignments", keyed) if keyed and not quietly else []
         return _Assigned(step.theme, packed, step.expires, sent_ms)
 
     def stale(self) -> dict[str, float]:
         """The themes with news or with questions, and when each is due for a refresh, on the monotonic clock."""
-        asking = self.resources.live.reading and self._give_up_at == np.inf
-        themes = {
-            *self._stale,
-            *(name for name, inquiry in self.inquiries.copy().items() if asking and inquiry.backlog),
-        }
+        themes, live = set(self._stale), self.resources.live
+        if live.reading and self._give_up_at == np.inf and self.recovered:
+            edition, inquiries = live.edition(), self.inquiries.copy()
+            themes.update(
+                name
+                for name in list(self.stage.themes)
+                if not (asked := inquiries.get(name)) or asked.backlog or asked.edition != edition
+            )
         return {theme: self._rhythm(theme).due(self.lagging) for theme in themes} if self.recovered else {}
 
     async def refresh(self, theme: str) -> None:
@@ -245,8 +255,8 @@ class ThemePartition(OwnedPartition):
             metrics.observe_latency(np.array([sent_ms]), "claim")
 
     def _questions(self, refresh: Refresh) -> list[Packed]:
-        inquiry = self.inquiries.setdefault(refresh.theme, Inquiry(self.stage.settings.reader_rate))
-        records = inquiry.ask(refresh.theme, refresh.agenda())
+        inquiry = self.inquiries.setdefault(refresh.theme, Inquiries(self.stage.settings.reader_rate))
+        records = inquiry.ask(refresh, self.resources.live.edition())
         return [packed for record in records for packed in self.sender.pack("questions", None, [record])]
 
     def _begin(self, theme: str, expiring: bool) -> Refresh | None:

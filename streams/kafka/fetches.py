@@ -9,7 +9,7 @@ from claimstream.streams.kafka import metrics
 
 log = logging.getLogger(__name__)
 
-READ = ("tweets", "verdicts", "by-theme", "by-author")
+READ = ("tweets", "verdicts", "corrections", "by-theme", "by-author")
 """The topics whose offsets the group commits."""
 
 

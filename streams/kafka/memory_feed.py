@@ -32,7 +32,7 @@ _PULSE_S, _PATIENCE_S = 1.0, 10.0
 
 class MemoryFeed:
     def __init__(self, kafka: KafkaSettings, memory: "Memory") -> None:
-        self._kafka, self._memory, self._keyed = kafka, memory, KeyedMemory(memory)
+        self._kafka, self.memory, self._keyed = kafka, memory, KeyedMemory(memory)
         self._thread = idle_thread("memory")
         self._next: dict[TopicPartition, int] = {}
         self._cluster: str | None = None
@@ -94,7 +94,7 @@ class MemoryFeed:
                 self.problem, goal = None, goal or ends
                 if not self.caught_up and all(reached[place] >= end for place, end in goal.items()):
                     self.caught_up = True
-                    log.info("remembered the fact-checks and verdicts", extra={"entries": len(self._memory)})
+                    log.info("remembered the fact-checks and verdicts", extra={"entries": len(self.memory)})
                 until = time.monotonic() + _PULSE_S
                 while time.monotonic() < until:
                     fetched = await consumer.getmany(*verdicts, max_records=_RECORDS_A_TURN)

@@ -64,7 +64,7 @@ class Metric:
         return family
 
 
-_READ = {"topic": ("tweets", "verdicts", "by-theme", "by-author")}
+_READ = {"topic": ("tweets", "verdicts", "corrections", "by-theme", "by-author")}
 _WRITTEN = {"topic": ("scores", "assignments", "posts", "claims", "stories", "sources", "alerts", "rejected")}
 _HALVES = ("relevance", "truth")
 _SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
@@ -76,8 +76,8 @@ POSTS = Metric(
     {"outcome": ("accepted", "deleted", "private", "ignored", "rejected")},
 )
 VERDICTS = Metric("claimstream_verdicts_total", "counter", "Verdicts read", {"outcome": ("accepted", "rejected")})
-REVISIONS = Metric(
-    "claimstream_revisions_total", "counter", "Revisions of roles and claims", {"outcome": ("applied", "passed_over")}
+CORRECTIONS = Metric(
+    "claimstream_corrections_total", "counter", "Corrections read", {"outcome": ("accepted", "rejected")}
 )
 UNSEEN_TRUSTED = Metric(
     "claimstream_unseen_trusted_sources", "gauge", "Entries of `trusted` that have matched no source on this worker"

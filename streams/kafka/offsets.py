@@ -114,7 +114,8 @@ class Offsets:
             f"the consumer group {settings.prefix} has state but no offsets, and reading its input again would spoil "
             "the results. Use a new prefix, or say when the last worker stopped: kafka-consumer-groups.sh "
             f"--bootstrap-server {settings.broker} --group {settings.prefix} --topic {settings.topic('tweets')} "
-            f"--topic {settings.topic('verdicts')} --reset-offsets --to-datetime YYYY-MM-DDTHH:MM:SS.000 --execute"
+            f"--topic {settings.topic('verdicts')} --topic {settings.topic('corrections')} "
+            "--reset-offsets --to-datetime YYYY-MM-DDTHH:MM:SS.000 --execute"
         )
 
 

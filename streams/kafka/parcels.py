@@ -9,19 +9,18 @@ import msgspec
 import numpy as np
 
 from claimstream.models.batch import Scored
-from claimstream.models.claims.revisions import Revision
 from claimstream.models.compiled import Array
 from claimstream.models.errors import InputError
 from claimstream.models.inquiry.questions import Answer, Question
 from claimstream.models.post import Post
 from claimstream.streams.engine.themes import NO_THEME, Theme
 from claimstream.streams.kafka.sender import MOST_BYTES
-from claimstream.streams.records import Verdict
+from claimstream.streams.records import Correction, Verdict
 
 FORMAT = b"\x02"
 """The first byte of each record. Raise it when a parcel, or `Post`, changes other than by a new last field.
 
-Format 1 has no takedowns, ticks or revisions, and for `NO_THEME` it marks the posts that do match a theme.
+Format 1 has no takedowns, ticks or corrections, and for `NO_THEME` it marks the posts that do match a theme.
 """
 
 # What the router stamps on each post: the columns of an int64 matrix.
@@ -104,13 +103,10 @@ class Tick(msgspec.Struct, array_like=True, tag=5):
     notices: list[Post]
 
 
-class Revisions(msgspec.Struct, array_like=True, tag=6):
-    """`serial` rises among those of one `origin`, and a repeat is dropped."""
+class GivenCorrection(msgspec.Struct, array_like=True, tag=6):
+    """A repeat does no harm."""
 
-    origin: int
-    serial: int
-    theme: str
-    revisions: list[Revision]
+    correction: Correction
 
 
 class Questions(msgspec.Struct, array_like=True, tag=7):
@@ -123,7 +119,7 @@ class Answers(msgspec.Struct, array_like=True, tag=8):
     answers: list[Answer]
 
 
-Parcel = ThemePosts | AuthorPosts | Scores | GivenVerdict | Tick | Revisions | Questions | Answers
+Parcel = ThemePosts | AuthorPosts | Scores | GivenVerdict | Tick | GivenCorrection | Questions | Answers
 _decoder = msgspec.msgpack.Decoder(Parcel)
 
 

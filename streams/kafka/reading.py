@@ -1,14 +1,12 @@
-"""Reading the two public input topics: each message is accepted, ignored, or rejected with its cause."""
+"""Reading posts from their topic: each message is accepted, ignored, or rejected with its cause."""
 
 import logging
 import time
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
 from claimstream.models.batch import Batch
-from claimstream.models.claims.ids import claim_key
 from claimstream.models.clock import believed
 from claimstream.models.post import Post
 from claimstream.streams.formats import Private, Rejected, read_message
@@ -17,17 +15,14 @@ from claimstream.streams.formats.message import Records
 from claimstream.streams.formats.rejection import Unreadable, originals
 from claimstream.streams.kafka import metrics
 from claimstream.streams.kafka.fetches import Fetch, Record, Undecodable
-from claimstream.streams.kafka.parcels import DATE, ORIGIN, PLACE_BITS, SENT, SERIAL, STAMPS, GivenVerdict, Stamped
+from claimstream.streams.kafka.parcels import DATE, ORIGIN, PLACE_BITS, SENT, SERIAL, STAMPS, Stamped
 from claimstream.streams.kafka.registry import Registry
 from claimstream.streams.kafka.sender import MOST_BYTES, Headers
 from claimstream.streams.kafka.settings import WorkerSettings
-from claimstream.streams.records import SCHEMA, Verdict
 
 log = logging.getLogger(__name__)
 
-MOST_VERDICT_BYTES = 16_384
 _MOST_KEY_BYTES = 8192
-_verdicts = msgspec.json.Decoder(Verdict)
 
 ThemeHeaders = dict[tuple[int, int], list[str]]
 """The `theme` headers of the posts that have any, by origin and serial."""
@@ -137,27 +132,3 @@ def read_posts(fetch: Fetch, origin: int, named: ThemeHeaders, reader: MessageRe
     metrics.POSTS.add(private, "private")
     metrics.POSTS.add(len(items) - len(posts) - private, "rejected")
     return Stamped(posts, stamps), refusals
-
-
-def read_verdicts(fetch: Fetch, origin: int) -> tuple[list[GivenVerdict], list[Refusal]]:
-    verdicts, refusals = [], []
-    for record in fetch.records:
-        try:
-            verdicts.append(GivenVerdict(origin, record.offset, _read_verdict(record)))
-        except (ValueError, RecursionError) as error:
-            refusals.append(Refusal(record, f"not a verdict: {error}"))
-    metrics.VERDICTS.add(len(verdicts), "accepted")
-    metrics.VERDICTS.add(len(refusals), "rejected")
-    return verdicts, refusals
-
-
-def _read_verdict(record: Record) -> Verdict:
-    if len(record.value or b"") > MOST_VERDICT_BYTES:
-        raise ValueError(f"it is over the limit of {MOST_VERDICT_BYTES} bytes")
-    tombstone = record.value is None
-    verdict = Verdict((record.key or b"").decode(), "withdrawn") if tombstone else _verdicts.decode(record.value or b"")
-    if verdict.schema > SCHEMA:
-        raise ValueError(f"its schema is {verdict.schema}, and this release reads {SCHEMA}")
-    if claim_key(verdict.claim_id) is None:
-        raise ValueError("its claim_id is not the id of a claim")
-    return verdict

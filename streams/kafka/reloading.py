@@ -33,6 +33,8 @@ class LiveAnalysis:
         self.settings = read_settings()
         self.router = ThemeRouter(self.settings.active_themes())
         self.reading = self.settings.reads  # until the reader finds that it has no models
+        self.edition: Callable[[], int | None] = lambda: None
+        """That of the reader's memory, once it has been read from its topics."""
         self._model_seen = self._model_signature()
         self.model, self.stance = load_model(self.settings.model), load_stance(self.settings.model)
         metrics.MODEL.name_only(self.model.name)

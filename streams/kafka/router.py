@@ -13,13 +13,14 @@ from claimstream.models.identity import first_home, qualify
 from claimstream.models.post import Post
 from claimstream.streams.kafka import metrics, parcels
 from claimstream.streams.kafka.clock_moves import ClockMoves
+from claimstream.streams.kafka.decisions import read_decisions
 from claimstream.streams.kafka.fetches import Commit, Fetch, Group, Place
 from claimstream.streams.kafka.home import agree_on_home
 from claimstream.streams.kafka.input_partition import Bookmark, InputPartition
 from claimstream.streams.kafka.merging import Merger
-from claimstream.streams.kafka.parcels import CLOCK, DATE, ORIGIN, SERIAL, UNMATCHED, Stamped
+from claimstream.streams.kafka.parcels import CLOCK, DATE, ORIGIN, SERIAL, UNMATCHED, GivenCorrection, Stamped
 from claimstream.streams.kafka.partitioning import partitions_of, theme_partition
-from claimstream.streams.kafka.reading import MessageReader, Refusal, ThemeHeaders, read_posts, read_verdicts
+from claimstream.streams.kafka.reading import MessageReader, Refusal, ThemeHeaders, read_posts
 from claimstream.streams.kafka.reloading import LiveAnalysis
 from claimstream.streams.kafka.sender import Packed, Sender
 from claimstream.streams.kafka.settings import KafkaSettings
@@ -32,13 +33,13 @@ def _commit(bookmark: Bookmark) -> Commit:
 class Router:
     """Its only state is a Bookmark for each partition, committed once all before it is stored downstream."""
 
-    topics: tuple[str, ...] = ("tweets", "verdicts")
+    topics: tuple[str, ...] = ("tweets", "verdicts", "corrections")
 
     def __init__(self, kafka: KafkaSettings, live: LiveAnalysis, reader: MessageReader) -> None:
         self._kafka, self._live, self.reader = kafka, live, reader
         self._merger = Merger({}, live.settings.window_ms, alone=True)
         self._moves = ClockMoves(live.settings.window_ms, UNDATED)
-        self._verdicts: dict[int, Bookmark] = {}
+        self._decisions: dict[Place, Bookmark] = {}
         self._named: ThemeHeaders = {}
         self._told: object = None  # what the last tick said
         self._untold_posts = 0
@@ -81,7 +82,7 @@ class Router:
             window_ms = self._live.settings.window_ms
             self._merger = Merger(own, window_ms, alone=len(own) == len(inputs))
             self._moves = ClockMoves(window_ms, max((bookmark.mark for bookmark in own.values()), default=UNDATED))
-            self._verdicts = {p.partition: bookmark for p, bookmark in self.stored.items() if p.topic == "verdicts"}
+            self._decisions = {place: at for place, at in self.stored.items() if place.topic != "tweets"}
             self._named.clear()
         self.survey(inputs, committed)
 
@@ -89,7 +90,7 @@ class Router:
         """Wait for the batch in hand. Posts that wait to be merged are read again by the next owner."""
         async with self._turn:
             self._merger = Merger({}, self._live.settings.window_ms, alone=True)
-            self._verdicts.clear()
+            self._decisions.clear()
 
     def commits(self) -> dict[Place, Commit]:
         return {place: _commit(bookmark) for place, bookmark in self.stored.items()}
@@ -106,7 +107,7 @@ class Router:
     def wanted(self) -> dict[Place, int]:
         offsets = {} if self.reader.resting else self._merger.wanted()
         wanted = {Place("tweets", number): offset for number, offset in offsets.items()}
-        return wanted | {Place("verdicts", number): bookmark.offset for number, bookmark in self._verdicts.items()}
+        return wanted | {place: bookmark.offset for place, bookmark in self._decisions.items()}
 
     async def handle(self, fetches: list[Fetch]) -> None:
         fetches = await self.reader.readable(fetches)
@@ -116,7 +117,7 @@ class Router:
                 if wanted.get(fetch.place) == fetch.start:
                     if fetch.missing:
                         fetch.report_missing()
-                    first += self._take_posts(fetch) if fetch.place.topic == "tweets" else self._take_verdicts(fetch)
+                    first += self._take_posts(fetch) if fetch.place.topic == "tweets" else self._take_decisions(fetch)
             batch = await self._qualified(self._merger.release())
             by_theme, by_author = self._regroup(batch) if batch else ([], [])
             # Scores follow their posts into the themes' partitions, and must not get there first.
@@ -125,7 +126,7 @@ class Router:
                 await self.sender.flush()
             metrics.count_published(first)
             self.stored |= {Place("tweets", n): bookmark for n, bookmark in self._merger.bookmarks().items()}
-            self.stored |= {Place("verdicts", n): bookmark for n, bookmark in self._verdicts.items()}
+            self.stored |= self._decisions
 
     def _take_posts(self, fetch: Fetch) -> list[Packed]:
         partitions, number = self._merger.partitions, fetch.place.partition
@@ -138,15 +139,21 @@ class Router:
         partitions[number].add(batch, fetch.end, fetch.lagging)
         return self._reject(fetch.place, refusals)
 
-    def _take_verdicts(self, fetch: Fetch) -> list[Packed]:
-        """Any theme may hold the claim, so a verdict goes to every partition."""
-        number = fetch.place.partition
-        bookmark = self._new_bookmark(fetch.end) if fetch.end < fetch.start else self._verdicts[number]
-        self._verdicts[number] = msgspec.structs.replace(bookmark, offset=fetch.end)
+    def _take_decisions(self, fetch: Fetch) -> list[Packed]:
+        """Any theme may hold a verdict's claim, so it goes to every partition. A correction names its theme."""
+        bookmark = self._new_bookmark(fetch.end) if fetch.end < fetch.start else self._decisions[fetch.place]
+        self._decisions[fetch.place] = msgspec.structs.replace(bookmark, offset=fetch.end)
         if not fetch.records:
             return []
-        verdicts, refusals = read_verdicts(fetch, bookmark.origin)
-        return self._reject(fetch.place, refusals) + self._to_every_theme(list(map(parcels.encode, verdicts)))
+        given, refusals = read_decisions(fetch, bookmark.origin)
+        packed, count = self._reject(fetch.place, refusals), self.sender.partitions["by-theme"]
+        for one in given:
+            if isinstance(one, GivenCorrection):
+                partition = theme_partition(one.correction.theme, count)
+                packed += self.sender.pack("by-theme", None, [parcels.encode(one)], partition)
+            else:
+                packed += self._to_every_theme([parcels.encode(one)])
+        return packed
 
     def _reject(self, place: Place, refusals: list[Refusal]) -> list[Packed]:
         if not refusals:

@@ -22,6 +22,8 @@ REPLICAS = 3
 _PROMPT = {"max.compaction.lag.ms": 12 * 3_600_000, "segment.bytes": 50 << 20}
 _COMPACTED = {"cleanup.policy": "compact,delete", **_PROMPT}
 _KEPT = {"cleanup.policy": "compact", "retention.ms": -1, **_PROMPT}
+# A tombstone stays, or a worker's `--fact-checks` would bring back what was retracted.
+_RETRACTABLE = {**_KEPT, "delete.retention.ms": 100 * 365 * 86_400_000}
 _CHANGELOG = {
     "cleanup.policy": "compact",
     "retention.ms": -1,
@@ -53,7 +55,7 @@ TOPICS = {
     "tweets": Topic("Posts and deletes, in any supported format"),
     "verdicts": Topic("People's verdicts on claims", {"retention.ms": -1}, partitions=1),
     "corrections": Topic("People's corrections of roles, claims and stories", {"retention.ms": -1}, partitions=1),
-    "fact-checks": Topic("Published fact-checks, as ClaimReview; a tombstone retracts one", _KEPT, partitions=1),
+    "fact-checks": Topic("Published fact-checks, as ClaimReview; a tombstone retracts one", _RETRACTABLE, partitions=1),
     "scores": Topic("Each post's credibility"),
     "assignments": Topic("Each post's claim, in each of its themes"),
     "posts": Topic("Each accepted post; a delete is a tombstone", _COMPACTED),
@@ -65,7 +67,7 @@ TOPICS = {
     "judged": Topic("The words of each verdict in force, as ClaimReview", _KEPT, partitions=1),
     "rejected": Topic("Messages that could not be read, with the cause in headers", partitions=1),
     "home": Topic("Its first record names the platform whose ids are bare", {"retention.ms": -1}, 1, internal=True),
-    "by-theme": Topic("Posts, scores, verdicts and answers on their way to the claims agent", internal=True),
+    "by-theme": Topic("Posts, scores, decisions and answers on their way to the claims agent", internal=True),
     "by-author": Topic("Posts on their way to the credibility agent", internal=True),
     "questions": Topic("What the claims agent asks the reader", {"retention.ms": 3_600_000}, internal=True),
     "by-theme-changelog": Topic("The claims agent's checkpoints", _CHANGELOG, internal=True),

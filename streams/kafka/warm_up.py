@@ -2,7 +2,6 @@
 
 import gc
 
-from claimstream.models.claims.revisions import Move
 from claimstream.models.inquiry.questions import Answer
 from claimstream.models.post import Post
 from claimstream.streams.engine.claims import ClaimsStage
@@ -12,6 +11,7 @@ from claimstream.streams.engine.scores import ScoresStage
 from claimstream.streams.engine.settings import AnalysisSettings
 from claimstream.streams.kafka.partitioning import partitions_of
 from claimstream.streams.kafka.reloading import LiveAnalysis
+from claimstream.streams.records import Correction, Verdict
 
 
 def warm_up(live: LiveAnalysis) -> None:
@@ -25,7 +25,8 @@ def warm_up(live: LiveAnalysis) -> None:
     for item in replay([posts, [Post("1", deleted=True)]], claims, ScoresStage(live.model, settings.window_ms)):
         if isinstance(item, Refresh):
             _ = [list(records) for records in item.outputs().values()]
-    claims.revise("default", [Move("1199", None, "denies")])
+    moved = claims.correct(Correction("1", "default", "move", ("1199",), "denies"))[1]
+    claims.apply_verdict(Verdict(moved.claim_id or "", "false"))
     if live.reading:
         questions = list(claims.agenda("default").questions())
         claims.hear("default", [Answer(question.subject, True, meaning=b"\x01\x02") for question in questions])

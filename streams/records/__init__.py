@@ -99,6 +99,7 @@ class Precedent(Struct, gc=False):
     `match` is the probability of that. `relation` is how the reader finds this claim to bear on what was checked.
     `rating` is in the publisher's words, and `ruling` is what they mean. `url` is http or https, or null.
     For a verdict, `publisher` is who gave it, and `claim_id` leads to the words that were judged.
+    `decides` marks the one that the claim's status rests on.
     """
 
     id: str
@@ -112,6 +113,7 @@ class Precedent(Struct, gc=False):
     url: str | None = None
     text: str | None = None
     claim_id: str | None = None
+    decides: bool = False
 
 
 class Exhibit(Struct, gc=False):
@@ -186,6 +188,18 @@ class Claim(Struct, gc=False):
     verdicts: tuple[Verdict, ...] = ()
     review: Literal["precedent", "drifted"] | None = None
     reworded: bool = False
+    schema: int = SCHEMA
+
+
+class Change(Struct, gc=False):
+    """The status that a claim's posts up to `at` give it, where that differs from before. Only `run` writes these."""
+
+    claim_id: str
+    theme: str
+    at: str
+    status: StatusName
+    truth: float
+    basis: str
     schema: int = SCHEMA
 
 

@@ -10,6 +10,11 @@ def analyst(verdict: Verdict) -> str:
     return " ".join((verdict.by or "").split()).casefold()
 
 
+def verdict_id(verdict: Verdict) -> str:
+    """As a Precedent's `id`. A person has one verdict on a claim."""
+    return f"{verdict.claim_id.lower()}/{analyst(verdict)}"
+
+
 def in_force(given: Iterable[Verdict]) -> list[Verdict]:
     """Each person's latest verdict, unless they have withdrawn it. Both are oldest first, so the last one stands.
 

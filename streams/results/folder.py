@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -16,6 +17,7 @@ from claimstream.streams.files.drafts import Drafts
 from claimstream.streams.files.posts import PostFiles
 from claimstream.streams.formats import Rejected
 from claimstream.streams.records import SCHEMA, Alert, Claim, Source, Verdict
+from claimstream.streams.results.local import STATE, save_state
 from claimstream.streams.results.outputs import OUTPUTS, Keyed, outputs
 from claimstream.streams.results.record_file import RecordFile
 
@@ -53,7 +55,7 @@ class Totals:
 
 
 def write_results(files: PostFiles, settings: AnalysisSettings, verdicts: Sequence[Verdict], folder: Path) -> Totals:
-    """Replace NAME.jsonl for each of `OUTPUTS`, rejected.jsonl and report.html: all of them, or none."""
+    """Replace NAME.jsonl for each of `OUTPUTS`, rejected.jsonl, `STATE` and report.html: all of them, or none."""
     held: dict[str, _Foremost[Any]] = {
         "claims": _Foremost(_MOST_HELD["claims"], lambda c: (bool(c.verdict), c.posts * c.relevance * factual(c))),
         "sources": _Foremost(_MOST_HELD["sources"], attrgetter("track_record")),
@@ -64,8 +66,9 @@ def write_results(files: PostFiles, settings: AnalysisSettings, verdicts: Sequen
     with Drafts() as drafts:
         out = {name: RecordFile(drafts.create(folder / f"{name}.jsonl")) for name in OUTPUTS}
         rejected, report = drafts.create(folder / "rejected.jsonl"), drafts.create(folder / "report.html")
+        keep = partial(save_state, drafts.create(folder / STATE), verdicts)
         batches = files.batches(on_rejected=lambda record: rejected.write(_rejected_line(record)))
-        for name, keyed in outputs(batches, settings, verdicts):
+        for name, keyed in outputs(batches, settings, verdicts, keep=keep):
             out[name].write(keyed)
             if name in held:
                 held[name].update(keyed)

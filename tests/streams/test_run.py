@@ -33,7 +33,8 @@ def test_every_post_has_one_score_and_one_assignment_in_any_order(tmp_path, line
     )
     assert all(0 < c["credibility"] < 1 for c in results["claims"] if c["independent_sources"] > 3)
     assert run(tmp_path, random.Random(0).sample(lines, len(lines)), "--window", "4h") == results
-    assert sorted(path.name for path in (tmp_path / "out").iterdir() if path.suffix != ".jsonl") == ["report.html"]
+    others = {path.name for path in (tmp_path / "out").iterdir() if path.suffix != ".jsonl"}
+    assert others == {"report.html", "state.npz"}
 
 
 def test_deleted_posts_are_left_out_and_bad_lines_are_kept(tmp_path, lines):
@@ -54,7 +55,7 @@ def test_a_delete_keeps_the_claims_id_and_removes_its_text(tmp_path):
     posts.append({"delete": {"status": {"id_str": "1"}}})
     (after,) = run(tmp_path, [json.dumps(post).encode() for post in posts])["claims"]
     assert (after["claim_id"], after["posts"]) == (before["claim_id"], 1)
-    assert not any(text in path.read_text() for path in (tmp_path / "out").iterdir())
+    assert not any(text.encode() in path.read_bytes() for path in (tmp_path / "out").iterdir())
 
 
 def test_verdicts_from_one_run_apply_to_the_next(tmp_path, lines, capsys):

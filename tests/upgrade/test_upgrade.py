@@ -237,7 +237,8 @@ def check_new_messages_meet_it(service, worker):
     assert claims[ferry]["first_post"]["id"] == "ferry-left"
     assert (claims[stables]["posts"], claims[stables]["status"]) == (CLAIMS[stables]["posts"], "confirmed")
     assert '"stables-1"' in json.dumps(CLAIMS[stables])
-    assert '"stables-1"' not in json.dumps(claims[stables])
+    assert '"stables-1"' not in json.dumps(claims[stables] | {"verdict": None, "verdicts": None})
+    assert (claims[stables]["verdict"]["post_id"], claims[stables]["verdict"]["text"]) == ("stables-1", None)
     assert claims[pylon] is None
     assert claims[tunnel]["verdict"] is None
 

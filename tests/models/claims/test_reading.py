@@ -4,7 +4,6 @@ import msgspec
 import numpy as np
 import pytest
 
-from claimstream.models.claims.revisions import Move, SetRole
 from claimstream.models.inquiry.questions import answer
 from claimstream.models.post import Profile
 from claimstream.models.reading.reader import load_reader
@@ -99,7 +98,8 @@ def test_news_in_a_reply_gets_a_claim_and_opinion_gets_no_estimate():
 
 def test_a_person_outranks_the_reader():
     scene = with_authority(FERRY, "Talk of the Hollin ferry sinking is untrue. She is safely in port")
-    scene.revise(Move("a", scene.claim("c0").claim_id), SetRole("a", "comments"))
+    scene.correct("move", "a", into=scene.claim("c0").claim_id)
+    scene.correct("set_role", "a", role="comments")
     assert (scene.consult().role("a"), scene.claim("c0").status) == ("comments", "unverified")
 
 
@@ -128,7 +128,7 @@ def test_a_story_raises_one_surge_and_outlives_its_claims_without_a_deleted_titl
     originals = [post(f"o{n}", f"{text} #fire", profile=ORDINARY) for n, text in enumerate(texts)]
     scene = Scene(originals[0])
     scene.send(originals[1])
-    scene.revise(Move("o1", None))
+    scene.correct("move", "o1")
     scene.consult().send(*(repost(f"r{n}", originals[n % 2], 0.1) for n in range(70)))
     story_id = scene.claim("o0").story_id
     assert scene.claim("o0") is not scene.claim("o1")

@@ -176,20 +176,20 @@ def test_converging_claims_merge_and_keep_their_ids():
     assert (scene.claims[older].posts, scene.claims[newer].text) == (6, CONVERGING[1])
 
 
-def test_a_verdict_follows_a_merge_and_can_be_withdrawn():
-    scene, (older, newer) = converge(None, "false")
-    assert (scene.claims[older].status, scene.claims[older].verdict.claim_id) == ("refuted", newer)
-    scene.stage.apply_verdict(Verdict(newer, "withdrawn"))
-    scene.refresh()
-    assert (scene.claims[older].status, scene.claims[older].verdict) == ("unverified", None)
+@pytest.mark.parametrize("verdicts", [(None, "false"), ("true", None), ("true", "false"), ("true", "true")])
+def test_a_judged_claim_is_not_merged(verdicts):
+    scene, ids = converge(*verdicts)
+    statuses = [{"true": "confirmed", "false": "refuted", None: "unverified"}[verdict] for verdict in verdicts]
+    assert [(scene.claims[id_].merged_into, scene.claims[id_].status) for id_ in ids] == [(None, s) for s in statuses]
 
 
-def test_opposite_verdicts_prevent_a_merge():
-    scene, ids = converge("true", "false")
-    assert [(scene.claims[id_].merged_into, scene.claims[id_].status) for id_ in ids] == [
-        (None, "confirmed"),
-        (None, "refuted"),
-    ]
+def test_a_verdict_that_comes_after_a_merge_takes_its_claim_out_again():
+    scene, (older, newer) = converge()
+    scene.give(Verdict(newer, "false"))
+    judged = scene.claims[newer]
+    assert (judged.merged_into, judged.status, judged.verdict.text.lower()) == (None, "refuted", CONVERGING[1])
+    assert (scene.claims[older].status, scene.claims[older].verdicts) == ("unverified", ())
+    assert scene.claims[older].posts + judged.posts == 6
 
 
 def test_the_papers_clusters_use_jaccard_alone():

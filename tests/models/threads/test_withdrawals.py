@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from claimstream.models.batch import Batch
-from claimstream.models.claims.revisions import SetRole
 from claimstream.models.post import Profile
 from claimstream.models.threads.roster import Roster
 from claimstream.streams.engine.claims import ClaimsStage
@@ -80,7 +79,7 @@ def test_a_post_that_has_left_a_claim_which_lives_on_is_taken_out_of_its_counts(
 
 def test_a_status_does_not_outlast_the_trusted_post_that_it_rested_on():
     scene = Scene(msgspec.structs.replace(SECRET, profile=Profile(followers=900)), OTHER, trusted=("@ann",))
-    scene.revise(SetRole("a", "asserts"))
+    scene.correct("set_role", "a", role="asserts")
     scene.pass_time(100)
     assert scene.claim("b").status == "likely_true"
     scene.send(delete("a"))

@@ -30,7 +30,9 @@ def test_other_text_comes_back_unchanged(text):
 
 
 def test_an_export_serves_as_a_verdicts_file(tmp_path):
-    verdict = Verdict("c00000000000000ff", "false", "Zoë", 'Called; "no", they said', "2031-03-04T12:00:00Z")
+    verdict = Verdict(
+        "c00000000000000ff", "false", "Zoë", 'Called; "no", they said', "2031-03-04T12:00:00Z", "Words", "7"
+    )
     lines = csv_lines([listing(claim("c00000000000000aa"), None, 0), listing(claim(verdict.claim_id), verdict, 0)])
     (tmp_path / "claims.csv").write_bytes((HEADER + "".join(lines)).encode())
     assert read_verdicts(tmp_path / "claims.csv") == [verdict]

@@ -203,7 +203,7 @@ class Service:
 
     def drain(self, pause_s=0.1):
         """Wait until all that was sent has its score and assignment. Each topic is fed only by those before it."""
-        for topic in ("tweets", "verdicts", "by-author", "by-theme"):
+        for topic in ("tweets", "verdicts", "corrections", "by-author", "by-theme"):
             self.running[-1].wait_for(lambda topic=topic: self.lag(topic) == 0, f"{topic} was read", pause_s)
 
     def finish(self):

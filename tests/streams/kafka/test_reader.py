@@ -3,6 +3,7 @@
 import json
 
 from tests.scenes import START
+from tests.streams.kafka.posts import delete, verdict
 
 RUMOUR = "The tap water in Ashgrove is safe to drink"
 DENIAL = "Tests show that Ashgrove's mains supply is contaminated. Do not drink it"
@@ -58,3 +59,41 @@ def test_a_worker_that_cannot_have_the_models_says_so_once_and_goes_on(service, 
     (claim,) = worker.wait_for(lambda: list(service.latest("claims").values()), "the claim was published", 0.3)
     assert (claim["status"], "reading is off" in claim["basis"]) == ("unverified", True)
     assert len(worker.lines("Going on as")) == 1
+
+
+def test_fact_checks_and_verdicts_meet_claims_in_any_theme_and_after_a_crash(service, tmp_path):
+    def claim(theme, id_):
+        assigned = service.latest("assignments").get(f"{theme}/{id_}")
+        return (assigned and service.latest("claims").get(assigned["claim_id"])) or {}
+
+    def until(theme, id_, status):
+        service.running[-1].wait_for(lambda: claim(theme, id_).get("status") == status, f"{id_} was {status}", 0.2)
+        return claim(theme, id_)
+
+    (config := tmp_path / "themes.toml").write_text(
+        '[themes.north]\nmatch = ["fled"]\n[themes.town]\nmatch = ["abroad"]\n'
+    )
+    service.create_topics()
+    worker = service.start("--config", config, CLAIMSTREAM_READING="on")
+    words = "The mayor of Brill has fled the country"
+    service.send([post(1, words)])
+    judged = until("north", 1, "unverified")["claim_id"]
+
+    review = {"@type": "ClaimReview", "claimReviewed": words, "reviewRating": {"alternateName": "False"}}
+    service.send([{"key": "k", "value": json.dumps(review | {"url": "https://checks.example/1"})}], "fact-checks")
+    assert "https://checks.example/1" in until("north", 1, "likely_false")["basis"]
+    service.send([{"key": "k", "value": None}], "fact-checks")
+    assert until("north", 1, "unverified")["precedents"] == []
+
+    service.send([verdict(judged, "false")], "verdicts")
+    assert until("north", 1, "refuted")["verdict"]["text"] == words
+    worker.kill()
+    service.start("--config", config, CLAIMSTREAM_READING="on")
+    service.send([post(2, "Brill's mayor has run away abroad")])
+    returned = until("town", 2, "likely_false")
+    assert [(one["kind"], one["claim_id"]) for one in returned["precedents"]] == [("verdict", judged)]
+    service.running[-1].wait_for(lambda: f"{returned['claim_id']}/precedent" in service.latest("alerts"), "it alerted")
+
+    service.send([delete(1)])
+    until("town", 2, "unverified")
+    assert list(service.latest("judged").values()) == [None]

@@ -4,9 +4,6 @@ import json
 
 import pytest
 
-from claimstream.models.claims.revisions import Merge, SetRole, Unmerge
-from claimstream.streams.kafka import parcels
-from claimstream.streams.kafka.partitioning import theme_partition
 from tests.streams.kafka.outputs import holders, standing
 from tests.streams.kafka.posts import delete, post, verdict
 from tests.streams.kafka.rig import Service
@@ -110,34 +107,41 @@ def test_a_late_verdict_reaches_a_closed_claim(service):
     assert not claim_of(service, "judged")["active"]
 
 
-def test_revisions_apply_once_and_outlast_a_crash(service):
+def test_corrections_apply_once_and_outlast_a_crash(service):
     texts = {"smoke": "Thick smoke over the old cannery", "blaze": "Firefighters battle a warehouse blaze"}
     service.send(native(name, text, 303) for name, text in texts.items())
     service.drain()
     smoke, blaze = (service.latest("assignments")[f"default/{name}"]["claim_id"] for name in texts)
 
-    def send(serial, *revisions):
-        value = parcels.encode(parcels.Revisions(1, serial, "default", list(revisions)))
-        service.send([{"value": value, "partition": theme_partition("default", 2)}], "by-theme")
+    def send(id_, action, **fields):
+        value = json.dumps({"correction_id": id_, "theme": "default", "action": action, **fields})
+        service.send([{"key": id_, "value": value}], "corrections")
         service.drain()
 
     def role():
         assignment = service.latest("assignments")["default/smoke"]
         return assignment["role"], assignment["revision"]
 
-    first = 1, SetRole("smoke", "questions")
-    send(*first)
-    send(2, SetRole("smoke", "denies"), Merge(smoke, blaze))
-    send(*first)
+    def set_role(id_, name):
+        send(id_, "set_role", post_ids=["smoke"], role=name)
+
+    set_role("1", "questions")
+    set_role("2", "denies")
+    send("merge", "merge_claims", claim_id=smoke, into=blaze)
+    send("bad", "reword", claim_id=smoke)
+    set_role("1", "questions")
     assert role() == ("denies", 2)
     service.running[-1].kill()
     worker = service.start(*SETTINGS)
-    send(*first)
+    set_role("1", "questions")
     assert role() == ("denies", 2)
-    send(3, SetRole("smoke", "asserts"))
+    set_role("3", "asserts")
     worker.wait_for(lambda: standing(service, "claims").get(blaze, {}).get("independent_sources") == 2, "both counted")
     assert service.latest("claims")[smoke]["merged_into"] == blaze
-    send(4, Unmerge(smoke))
+    send("undo", "undo", undoes="merge")
+    assert {id_: one["applied"] for id_, one in service.latest("outcomes").items()} == dict.fromkeys(
+        ("1", "2", "merge", "3", "undo"), True
+    )
     worker.wait_for(lambda: service.latest("claims")[smoke]["merged_into"] is None, "the merge was undone")
 
 

@@ -12,7 +12,7 @@ from tests.streams.desk.samples import alert, claim
 
 
 def write(monkeypatch, out, records, verdicts=()):
-    monkeypatch.setattr(folder, "outputs", lambda *_: records)
+    monkeypatch.setattr(folder, "outputs", lambda *_, **__: records)
     return folder.write_results(PostFiles([]), AnalysisSettings(), verdicts, out)
 
 
