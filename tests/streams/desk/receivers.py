@@ -18,7 +18,7 @@ PATH = "/services/T0/B0/unspeakable"
 class Receiver:
     """`answers` are given first, each a status and headers. While `door` is shut, a request waits."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.accepted, self.requests, self.answers, self.door = [], [], [], threading.Event()
         self.door.set()
         receiver = self
@@ -39,7 +39,9 @@ class Receiver:
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}{PATH}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}{PATH}"
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()

@@ -4,14 +4,18 @@ import argparse
 import asyncio
 import itertools
 import json
+import ssl
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
+from unittest.mock import Mock
 
 import msgspec
 import pytest
+import trustme
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from sqlalchemy.exc import OperationalError
 from standardwebhooks import Webhook as Verifier
 from yarl import URL
 
@@ -20,6 +24,7 @@ from claimstream.streams.archive.arrivals import now_ms
 from claimstream.streams.archive.database import open_archive
 from claimstream.streams.archive.intake import Message, take
 from claimstream.streams.archive.tallies import set_fact
+from claimstream.streams.desk.feed import Condition
 from claimstream.streams.desk.webhooks import sending
 from claimstream.streams.desk.webhooks.messages import signature_headers, slack_body
 from claimstream.streams.desk.webhooks.outbox import PATIENCE_MS, Outbox, conditions
@@ -187,6 +192,33 @@ def test_silence_and_a_closed_port_are_told_without_the_url(rig, caplog, monkeyp
     rig.drain(courier, 5000)
     assert "could not be reached" in rig.condition()[2]
     assert "127.0.0.1" not in caplog.text
+
+
+def test_an_unknown_certificate_is_refused(rig):
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(tls)
+    with Signed(tls) as far:
+        courier = rig.courier(far)
+        rig.alert("a")
+        rig.drain(courier)
+    assert (far.requests, "certificate" in rig.condition()[2]) == ([], True)
+
+
+def test_what_the_archive_could_not_record_is_not_sent_again(rig, far, monkeypatch):
+    courier = rig.courier(far)
+    rig.alert("a")
+    with monkeypatch.context() as patch:
+        patch.setattr(Outbox, "record", Mock(side_effect=OperationalError("", (), OSError())))
+        with pytest.raises(OperationalError):
+            rig.drain(courier)
+    rig.drain(courier, 900_000)
+    assert (far.ids, rig.condition()) == (["a"], (0, 0, None))
+
+
+def test_sending_waits_for_the_backlog_after_each_outage():
+    seen = [("catching_up", 0), ("live", 9), ("live", 0), ("live", 9), ("disconnected", 0), ("live", 9)]
+    backlog = sending._Backlog(Mock(condition=Mock(side_effect=[Condition("kafka", s, "", n, 0) for s, n in seen])))
+    assert [backlog.is_read() for _ in seen] == [False, False, True, True, False, False]
 
 
 def test_slack_gets_one_a_second_as_plain_text(rig):
