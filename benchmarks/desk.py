@@ -1,8 +1,9 @@
-"""How quick the desk is when it holds many claims, and what the report of a run costs.
+"""How quickly the desk takes records in, and answers, when its archive is large.
 
-    python -m benchmarks.desk --claims 500000
+    python -m benchmarks.desk --posts 5000000 --archive /var/tmp/large.sqlite
 
-A real `claimstream desk` reads invented records from a local Kafka, and is asked over HTTP.
+It fills the archive with an invented stream, unless that has been done. A real `claimstream desk` then reads more of
+the stream into it from a local Kafka, and is asked over HTTP. 5,000,000 posts need about 8 GB of disk.
 """
 
 import argparse
@@ -10,135 +11,138 @@ import asyncio
 import json
 import random
 import re
-import statistics
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
+from typing import Any
+from urllib.parse import quote
 from urllib.request import urlopen
 
 import msgspec
 import psutil
 
-from claimstream.streams.archive.intake import TOPICS
+from benchmarks.desk_stream import POST_MS, START_MS, THEMES, WORDS, invented_records
+from claimstream.streams.archive.arrivals import now_ms, to_iso
+from claimstream.streams.archive.database import open_archive
+from claimstream.streams.archive.intake import BATCH, TOPICS, Message, take
+from claimstream.streams.archive.tallies import tally
 from claimstream.streams.broker.node import KafkaNode
 from claimstream.streams.broker.tether import Tethered
-from claimstream.streams.desk.report import build_report
 from claimstream.streams.kafka.sender import Sender
 from claimstream.streams.kafka.settings import KafkaSettings
 from claimstream.streams.kafka.topics import ensure_topics
-from claimstream.streams.records import Claim, Exhibit, Source, Timeline
 
-REQUESTS = {
-    "overview": "overview",
-    "board": "claims?limit=100",
-    "board by growth": "claims?limit=100&sort=growth",
-    "review queue": "claims?limit=100&sort=review",
-    "search": "claims?limit=100&q=river+closed",
-    "claim": "claim?id=c0",
-    "claims of a source": "claims?source=s0&chatter=true",
-    "sources": "sources?limit=100",
-    "search of sources": "sources?limit=100&q=name_12",
-}
-
-
-def invented_claims(count: int, sources: int) -> Iterator[Claim]:
-    """Half are lone posts and a few are huge. Each has 18 words, a timeline and its quoted posts."""
-    rng = random.Random(0)
-    words = ["river", "closed", *("".join(rng.choices("etaoinshrdlucm", k=rng.randint(2, 9))) for _ in range(20_000))]
-    shares = list(accumulate(1 / rank for rank in range(5, len(words) + 5)))
-
-    def post(source: int, time: str) -> Exhibit:
-        text = " ".join(rng.choices(words, cum_weights=shares, k=18))
-        reasons = ("has a link", "established account")
-        return Exhibit(str(rng.getrandbits(60)), f"s{source}", f"name_{source}", time, text, "asserts", 0.6, reasons)
-
-    for number in range(count):
-        posts = min(int(rng.paretovariate(1)), 50_000)
-        seen = f"2031-03-04T{number * 24 // count:02}:{rng.randrange(60):02}:00Z"
-        quoted = tuple(post((number + n) % sources, seen) for n in range(min(1 + posts // 3, 8)))
-        relevance, truth = round(rng.random(), 4), round(rng.random(), 4)
-        steps = [rng.randint(0, posts) for _ in range(min(posts, 24))]
-        yield Claim(
-            *(f"c{number}", f"theme-{number % 3}", 1, quoted[0].text, relevance, truth, relevance * truth),
-            *("unverified", "Too few independent sources.", posts, posts, 1 + posts // 4, posts // 9, 0, 0.6),
-            *(posts // 2, seen, seen, seen, True, None, Timeline(seen, 600, steps, [0] * len(steps))),
-            *(quoted[0], quoted[:5], quoted[5:]),
-        )
+# Each field is drawn afresh for each request. A word is as often one of the 10 commonest as one of the next 90, and so on.
+REQUESTS = [
+    *("overview", "alerts", "changes?theme={theme}", "audit", "audit?q={word}", "briefing?theme={theme}"),
+    *("stories", "stories?theme={theme}&sort={sort}", "stories?flag={flag}", "stories?q={word}", "story?id={story}"),
+    *("stories?as_of={time}", "briefing?as_of={time}", "claims?sort={sort}&as_of={time}"),
+    *("claims?theme={theme}&sort={sort}", "claims?sort=review", "claims?q={word}", "claim?id={claim}"),
+    *("posts?claim={claim}", "posts?claim={claim}&role=denies", "posts?claim={claim}&q={word}", "spread?id={claim}"),
+    *("posts?q={word}", "posts?q={word}+{other}", "posts?q=%22{word}+{other}%22", "posts?q={word}&theme={theme}"),
+    *("posts?q={word}&as_of={time}", "posts?q={word}&role=denies"),
+    *("sources?sort={rank}", "sources?q={word}", "source?theme={home}&id={source}", "posts?source={source}"),
+]
 
 
-def invented_sources(count: int) -> Iterator[Source]:
-    rng = random.Random(0)
-    for n in range(count):
-        yield Source(f"s{n}", f"theme-{n % 3}", f"name_{n}", rng.random(), rng.random(), 1, rng.expovariate(1), False)
+def _messages(first: int, count: int) -> Iterator[list[Message]]:
+    records = invented_records(first, count)
+    while batch := [
+        Message(topic, key.encode(), value and msgspec.json.encode(value), now_ms())
+        for topic, key, value in islice(records, BATCH)
+    ]:
+        yield batch
 
 
-async def _fill(settings: KafkaSettings, count: int) -> None:
+def fill(address: str, posts: int) -> int:
+    """Returns how many posts the archive has been given in all."""
+    with closing(open_archive(address, Path())) as archive:
+        with archive.reading() as db:
+            first = tally(db, "serials")
+        for batch in _messages(first, max(0, posts - first)):
+            take(archive, batch)
+    return max(first, posts)
+
+
+async def _produce(settings: KafkaSettings, first: int, count: int) -> None:
     await ensure_topics(settings, TOPICS)
-    claims = ((claim.claim_id, claim) for claim in invented_claims(count, count))
-    sources = ((f"{source.theme}/{source.source_id}", source) for source in invented_sources(count))
-    async with Sender(settings, ["claims", "sources"]) as sender:
-        for topic, records in (("claims", claims), ("sources", sources)):
-            while batch := list(islice(records, 2000)):
-                keys = [key.encode() for key, _ in batch]
-                await sender.send(topic, keys, [msgspec.json.encode(record) for _, record in batch])
+    async with Sender(settings, TOPICS) as sender:
+        for batch in _messages(first, count):
+            by_topic = defaultdict(list)
+            for message in batch:
+                by_topic[message.topic].append((message.key, message.value))
+            for topic, pairs in by_topic.items():
+                await sender.send(topic, *map(list, zip(*pairs, strict=True)))
 
 
-def _fetch(url: str) -> tuple[float, bytes]:
-    start = time.perf_counter()
+def _get(url: str) -> Any:
     with urlopen(url) as response:
-        content = response.read()
-    return (time.perf_counter() - start) * 1000, content
+        return json.loads(response.read())
 
 
-def api_latencies(claims: int, repeats: int = 20) -> dict[str, float]:
-    """With that many claims and as many sources: the median milliseconds of each of REQUESTS, as "NAME ms".
+def _draws(api: str, posts: int) -> Iterator[dict[str, str]]:
+    """Claims, stories and sources come from the top of their lists, where the largest are."""
+    rng, claims = random.Random(0), _get(f"{api}claims?limit=50")["claims"]
+    sources = _get(f"{api}sources?sort=active")["sources"]
+    while True:
+        claim, source = rng.choice(claims), rng.choice(sources)
+        word, other = (WORDS[int(10 ** rng.uniform(0, 5)) - 1] for _ in range(2))
+        yield {
+            **{"claim": claim["claim_id"], "story": claim["story_id"], "word": word, "other": other},
+            **{"source": source["source_id"], "home": source["theme"], "theme": rng.choice(THEMES)},
+            "time": quote(to_iso(START_MS + rng.randrange(posts) * POST_MS)),
+            "sort": rng.choice(["top", "value", "growth", "dispute", "newest", "flagged"]),
+            "flag": rng.choice(["disputed", "false", "true", "any", "new"]),
+            "rank": rng.choice(["record", "reliable", "unreliable", "active"]),
+        }
 
-    Also the slowest answer of all, the time to export every claim, and the CPU and memory that catching up took.
-    """
+
+def _time_requests(api: str, posts: int, repeats: int, desk: psutil.Process) -> None:
+    draws = _draws(api, posts)
+    print(f"{'ms':44}{'median':>8}{'p95':>8}{'CPU':>8}")
+    for request in REQUESTS:
+        times, spent = [], sum(desk.cpu_times()[:2])
+        for draw in islice(draws, repeats):
+            start = time.perf_counter()
+            _get(api + request.format(**draw))
+            times.append((time.perf_counter() - start) * 1000)
+        spent, times = (sum(desk.cpu_times()[:2]) - spent) * 1000 / repeats, sorted(times)
+        print(f"{request:44}{times[repeats // 2]:8.0f}{times[(repeats * 95 + 99) // 100 - 1]:8.0f}{spent:8.0f}", flush=True)
+
+
+def measure(address: str, first: int, more: int, repeats: int) -> None:
     with tempfile.TemporaryDirectory() as folder, KafkaNode(0, Path(folder, "kafka")) as node:
-        asyncio.run(_fill(KafkaSettings(broker=node.address), claims))
-        bounds = ["--desk-claims", str(max(claims, 100)), "--desk-sources", str(max(claims, 100))]
-        command = [sys.executable, "-m", "claimstream", "desk", "--broker", node.address, "--desk-port", "0", *bounds]
-        desk = Tethered(command, Path(folder, "desk.log"))
+        asyncio.run(_produce(KafkaSettings(broker=node.address), first, more))
+        flags = ["--broker", node.address, "--desk-port", "0", "--archive", address]
+        child = Tethered([sys.executable, "-m", "claimstream", "desk", *flags], Path(folder, "desk.log"))
         try:
-            while not (address := re.search(r"http://\S+", desk.log.read_text())):
-                if not desk.running:
-                    raise RuntimeError(desk.log.read_text())
-                time.sleep(0.1)
-            api = f"{address[0]}api/"
-            while (
-                min((totals := json.loads(_fetch(api + "overview")[1])["totals"])["claims"], totals["sources"]) < claims
-            ):
-                time.sleep(0.5)
-            process = psutil.Process(desk.process.pid)
-            figures = {"catch-up CPU s": sum(process.cpu_times()[:2])}
-            times = {name: [_fetch(api + path)[0] for _ in range(repeats)] for name, path in REQUESTS.items()}
-            figures |= {f"{name} ms": statistics.median(each) for name, each in times.items()}
-            figures["slowest answer ms"] = max(map(max, times.values()))
-            figures["export of all s"] = _fetch(api + "claims.csv?chatter=true")[0] / 1000
-            figures["memory MB"] = process.memory_info().rss / 1e6
-            return figures
+            while not (found := re.search(r"http://\S+", child.log.read_text())):
+                if not child.running:
+                    raise RuntimeError(child.log.read_text())
+                time.sleep(0.05)
+            api, desk = f"{found[0]}api/", psutil.Process(child.process.pid)
+            start, spent, memory = time.perf_counter(), sum(desk.cpu_times()[:2]), 0
+            while (feed := (overview := _get(f"{api}overview"))["feed"])["state"] != "live" or feed["behind"]:
+                memory = max(memory, desk.memory_info().rss)
+                time.sleep(0.25)
+            rates = more / (time.perf_counter() - start), more / (sum(desk.cpu_times()[:2]) - spent)
+            print(f"{overview['totals']}\nPosts in: {rates[0]:,.0f} a second, {rates[1]:,.0f} a second of the desk's CPU")
+            _time_requests(api, first + more, repeats, desk)
+            print(f"Memory: {max(memory, desk.memory_info().rss) / 1e6:.0f} MB")
         finally:
-            desk.stop()
-
-
-def report_cost(claims: int = 100_000, sources: int = 70_000) -> dict[str, float]:
-    """The median CPU time of writing report.html, and its size."""
-    records = list(invented_claims(claims, sources)), list(invented_sources(sources))
-    with tempfile.TemporaryDirectory() as folder:
-        path, times = Path(folder, "report.html"), []
-        for _ in range(5):
-            start = time.process_time()
-            path.write_bytes(build_report(*records, [], []))
-            times.append(time.process_time() - start)
-        return {"report CPU ms": statistics.median(times) * 1000, "report MB": path.stat().st_size / 1e6}
+            child.stop()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--claims", type=int, default=500_000)
-    for name, figure in (api_latencies(parser.parse_args().claims) | report_cost()).items():
-        print(f"{name:24}{figure:8.1f}")
+    parser.add_argument("--archive", required=True, help="a SQLite file or a PostgreSQL URL, which is kept")
+    parser.add_argument("--posts", type=int, default=5_000_000, help="to fill it with")
+    parser.add_argument("--more", type=int, default=300_000, help="posts to send through Kafka")
+    parser.add_argument("--repeats", type=int, default=40, help="of each request")
+    args = parser.parse_args()
+    measure(args.archive, fill(args.archive, args.posts), args.more, args.repeats)

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Collection, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -29,6 +30,7 @@ from claimstream.streams.archive.words import Term
 _WRITERS_LOCK = 0x636C61696D73
 _PATIENCE_SECONDS = 60
 _READERS_CACHE_KB, _WRITERS_CACHE_KB = 8_000, 120_000
+_LOG_PAGES = 64_000  # a page that is written several times within these is copied to the file once
 _PAGES_A_STEP = 1000
 
 
@@ -63,6 +65,7 @@ def begin_writing(db: Connection) -> None:
     """Waits for any other writer, in any process."""
     if is_sqlite(db):
         db.exec_driver_sql(f"PRAGMA cache_size = -{_WRITERS_CACHE_KB}")
+        db.exec_driver_sql(f"PRAGMA wal_autocheckpoint = {_LOG_PAGES}")
         db.exec_driver_sql("BEGIN IMMEDIATE")
     else:
         # The others must not wait for ever on a desk that has frozen.
@@ -94,8 +97,8 @@ def put(db: Connection, table: TableClause, rows: Sequence[Mapping[str, Any]]) -
     )
     # SQLAlchemy's own bulk insert spends longer on each row than the database does.
     if is_sqlite(db):
-        statement = f"INSERT INTO {table.name} ({listed}) VALUES (:{', :'.join(names)}) {otherwise}"
-        db.exec_driver_sql(statement, rows)
+        statement = f"INSERT INTO {table.name} ({listed}) VALUES ({', '.join('?' * len(names))}) {otherwise}"
+        db.exec_driver_sql(statement, list(map(itemgetter(*names), rows) if names[1:] else zip(map(itemgetter(*names), rows))))
     else:
         given = f"SELECT {listed} FROM json_populate_recordset(NULL::{table.name}, %s)"
         statement = f"INSERT INTO {table.name} ({listed}) {given} {otherwise}"
@@ -105,6 +108,7 @@ def put(db: Connection, table: TableClause, rows: Sequence[Mapping[str, Any]]) -
 def create_word_index(db: Connection, name: str) -> None:
     if is_sqlite(db):
         db.exec_driver_sql(f"CREATE VIRTUAL TABLE {name} USING fts5(words, tokenize = 'ascii', columnsize = 0)")
+        db.exec_driver_sql(f"INSERT INTO {name} ({name}, rank) VALUES ('automerge', 8)")
     else:
         db.exec_driver_sql(f"CREATE TABLE {name} (rowid bigint PRIMARY KEY, words tsvector NOT NULL)")
         db.exec_driver_sql(f"CREATE INDEX {name}_index ON {name} USING gin (words)")

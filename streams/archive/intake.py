@@ -38,6 +38,7 @@ _RECORDS: dict[str, tuple[Any, Callable[[Any], str]]] = {
     "outcomes": (Outcome, attrgetter("correction_id")),
 }
 TOPICS = tuple(_RECORDS)
+BATCH, _DECODED_AT_ONCE = 120_000, 20_000  # a larger transaction costs less for each message, but takes more memory
 _NUL = re.compile(rb"(?<!\\)((?:\\\\)*)\\u0000")  # which PostgreSQL cannot store
 
 log = logging.getLogger(__name__)
@@ -69,7 +70,9 @@ def take(archive: Archive, messages: Sequence[Message]) -> None:
     """Blocks. A message that cannot be read or stored is counted and passed over."""
     try:
         with archive.writing() as db:
-            store(db, _advance(db, messages))
+            fresh = _advance(db, messages)
+            for start in range(0, len(fresh), _DECODED_AT_ONCE):
+                store(db, fresh[start : start + _DECODED_AT_ONCE])
         return
     except (ValueError, OverflowError) as error:
         cause = str(error)

@@ -17,7 +17,7 @@ from sqlalchemy.exc import DBAPIError
 
 from claimstream.models.errors import InputError
 from claimstream.streams.archive.database import Archive, cause_of
-from claimstream.streams.archive.intake import TOPICS, Message, origin_of, read_positions, take
+from claimstream.streams.archive.intake import BATCH, TOPICS, Message, origin_of, read_positions, take
 from claimstream.streams.archive.tables import positions
 from claimstream.streams.archive.tallies import fact, set_fact
 from claimstream.streams.desk.feed import Event, Feed, NotSent, topic_of
@@ -29,7 +29,7 @@ from claimstream.streams.records import Verdict
 ESSENTIAL = ("claims", "sources", "alerts", "verdicts")  # the others are followed if they exist, and may be read
 _CHECK_SECONDS = 1.0
 _PATIENCE_SECONDS = 5.0
-_MOST_RECORDS, _MOST_BYTES = 40_000, 24 << 20  # in one transaction
+_MOST_BYTES = 48 << 20  # in one transaction
 _LIVE_WITHIN = 50_000  # records
 
 log = logging.getLogger(__name__)
@@ -149,7 +149,7 @@ class Follower(Feed):
     async def _fetch(self, consumer: Any) -> tuple[list[Message], set[str]]:
         """All that is at hand, as a large transaction costs less for each record. Also the topics found replaced."""
         messages, size, wait_ms = list[Message](), 0, 200
-        while len(messages) < _MOST_RECORDS and size < _MOST_BYTES:
+        while len(messages) < BATCH and size < _MOST_BYTES:
             if not (fetched := await consumer.getmany(timeout_ms=wait_ms, max_records=2000)):
                 break
             for partition, records in fetched.items():
