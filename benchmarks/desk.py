@@ -112,7 +112,10 @@ def _time_requests(api: str, posts: int, repeats: int, desk: psutil.Process) -> 
             _get(api + request.format(**draw))
             times.append((time.perf_counter() - start) * 1000)
         spent, times = (sum(desk.cpu_times()[:2]) - spent) * 1000 / repeats, sorted(times)
-        print(f"{request:44}{times[repeats // 2]:8.0f}{times[(repeats * 95 + 99) // 100 - 1]:8.0f}{spent:8.0f}", flush=True)
+        print(
+            f"{request:44}{times[repeats // 2]:8.0f}{times[(repeats * 95 + 99) // 100 - 1]:8.0f}{spent:8.0f}",
+            flush=True,
+        )
 
 
 def measure(address: str, first: int, more: int, repeats: int) -> None:
@@ -131,7 +134,9 @@ def measure(address: str, first: int, more: int, repeats: int) -> None:
                 memory = max(memory, desk.memory_info().rss)
                 time.sleep(0.25)
             rates = more / (time.perf_counter() - start), more / (sum(desk.cpu_times()[:2]) - spent)
-            print(f"{overview['totals']}\nPosts in: {rates[0]:,.0f} a second, {rates[1]:,.0f} a second of the desk's CPU")
+            print(
+                f"{overview['totals']}\nPosts in: {rates[0]:,.0f} a second, {rates[1]:,.0f} a second of the desk's CPU"
+            )
             _time_requests(api, first + more, repeats, desk)
             print(f"Memory: {max(memory, desk.memory_info().rss) / 1e6:.0f} MB")
         finally:

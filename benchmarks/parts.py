@@ -6,13 +6,13 @@ from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 
-from benchmarks import clustering, credibility, desk, files, refresh, through_kafka
+from benchmarks import clustering, credibility, files, refresh, through_kafka
 from benchmarks.inputs import HARD, Inputs
 from benchmarks.timing import command
 from claimstream.streams.broker.node import KafkaNode
 
 Figures = Iterator[tuple[str, Mapping[str, float]]]
-PARTS = ("start_up", "run", "hard", "memory", "clustering", "credibility", "refresh", "commands", "desk")
+PARTS = ("start_up", "run", "hard", "memory", "clustering", "credibility", "refresh", "commands")
 KAFKA_PARTS = ("worker", "latency", "scaling", "recovery", "burst")
 
 
@@ -69,10 +69,6 @@ class Parts:
                 f"{posts} posts",
                 figures | {"produce_seconds": command("produce", path, "--broker", self._broker).wall_seconds},
             )
-
-    def desk(self) -> Figures:
-        for claims in (1000, self._posts // 2):
-            yield f"{claims} claims", desk.api_latencies(claims)
 
     def worker(self) -> Figures:
         yield from self._each_stream(lambda path: through_kafka.cost(self._broker, path))

@@ -58,7 +58,7 @@ def unquote(db: Connection, post_ids: Collection[str]) -> set[str]:
     """Erase these posts' words from verdicts. Returns the claims that those are on."""
     held = _held(db, among(db, audit.c.post_id, post_ids))
     _write(db, held, post_ids)
-    return {entry["event"].claim_id for entry in held}
+    return {row["claim_id"] for row in held}
 
 
 def _held(db: Connection, which: ColumnElement[bool]) -> list[dict[str, Any]]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 from sqlalchemy import Connection, delete, exists, func, select, update
 
 from claimstream.streams.archive import audit
@@ -94,7 +95,7 @@ def _write(db: Connection, revisions: dict[str, list[Arrival[Claim]]], known: di
     last = {key: arrivals[-1].record for key, arrivals in revisions.items() if arrivals[-1].record}
     quoted = {key: quoted_posts(claim) for key, claim in last.items() if claim}
     deleted = deleted_among(db, {id_ for ids in quoted.values() for id_ in ids})
-    verdicts = audit.verdicts_of(db, families(db, revisions))
+    verdicts = audit.verdicts_of(db, families(db, [k for k, claim in last.items() if claim and not claim.merged_into]))
     story_of = survivors(db, {claim.story_id or key for key, claim in last.items() if claim}, STORY)
     chronicle = Chronicle(db, [row.number for row in known.values()])
     highest = db.scalar(select(func.max(claims.c.number))) or 0
@@ -105,6 +106,8 @@ def _write(db: Connection, revisions: dict[str, list[Arrival[Claim]]], known: di
         for arrival in arrivals:
             assert arrival.record
             claim = arrival.record if deleted.isdisjoint(quoted[key]) else without(arrival.record, deleted)
+            if claim.merged_into:  # a delete finds a post's own claim and its survivor, but none between them
+                claim = replace(claim, post_id=text_post(claim), first_post=None, supporting=(), denying=())
             shown = with_verdicts(claim, verdicts[key]) if key in verdicts else claim
             chronicle.note(number, shown, isinstance(shown, Shown), new=not old and arrival is arrivals[0])
         row = {"number": number, "claim_id": key, "theme": claim.theme, "own_story_id": claim.story_id or key}
@@ -122,8 +125,7 @@ def _write(db: Connection, revisions: dict[str, list[Arrival[Claim]]], known: di
     if reworded:
         db.execute(delete(claim_words).where(among(db, claim_words.c.rowid, reworded)))
     put_words(db, claim_words, words)
-    if verdicts:
-        audit.complete(db, verdicts)
+    audit.complete(db, revisions.keys() - known.keys())
 
 
 def store_stories(db: Connection, arrivals: Sequence[Arrival[Story]]) -> None:

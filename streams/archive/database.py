@@ -59,9 +59,9 @@ class Archive:
             dialects.begin_writing(db)
             yield db
 
-    def empty_log(self) -> bool:
+    def finish_scrub(self) -> bool:
         with self._turn, self._writers.connect() as db:
-            return dialects.empty_log(db)
+            return dialects.finish_scrub(db)
 
     async def ask(self, question: Callable[..., T], *arguments: Any) -> T:
         """`question(db, *arguments)`, off the event loop."""

@@ -32,6 +32,7 @@ _PATIENCE_SECONDS = 60
 _READERS_CACHE_KB, _WRITERS_CACHE_KB = 8_000, 120_000
 _LOG_PAGES = 64_000  # a page that is written several times within these is copied to the file once
 _PAGES_A_STEP = 1000
+_MOST_PAGES_REWRITTEN = 64_000  # 260 MB, which holds up the writer for a few seconds
 
 
 def is_sqlite(db: Connection | Engine) -> bool:
@@ -98,7 +99,9 @@ def put(db: Connection, table: TableClause, rows: Sequence[Mapping[str, Any]]) -
     # SQLAlchemy's own bulk insert spends longer on each row than the database does.
     if is_sqlite(db):
         statement = f"INSERT INTO {table.name} ({listed}) VALUES ({', '.join('?' * len(names))}) {otherwise}"
-        db.exec_driver_sql(statement, list(map(itemgetter(*names), rows) if names[1:] else zip(map(itemgetter(*names), rows))))
+        db.exec_driver_sql(
+            statement, list(map(itemgetter(*names), rows) if names[1:] else zip(map(itemgetter(*names), rows)))
+        )
     else:
         given = f"SELECT {listed} FROM json_populate_recordset(NULL::{table.name}, %s)"
         statement = f"INSERT INTO {table.name} ({listed}) {given} {otherwise}"
@@ -143,10 +146,13 @@ def scrub_step(db: Connection, first: bool) -> bool:
     return bool(db.scalar(select(func.total_changes())) - before > len(WORD_INDEXES))
 
 
-def empty_log(db: Connection) -> bool:
+def finish_scrub(db: Connection) -> bool:
     """Drop the old pages that SQLite's write-ahead log holds. Returns False if a reader was in the way."""
     if not is_sqlite(db):
         return True
+    # `secure_delete` misses the rare copy that a row leaves in a page's spare room when it is moved.
+    if db.exec_driver_sql("PRAGMA page_count").scalar_one() <= _MOST_PAGES_REWRITTEN:
+        db.exec_driver_sql("VACUUM")
     db.exec_driver_sql("PRAGMA busy_timeout = 1000")
     try:
         return not db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]

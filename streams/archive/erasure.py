@@ -50,10 +50,11 @@ class Scrubber:
                 return False
         with self._archive.writing() as db:
             unfinished = scrub_step(db, first)
-        if not unfinished and self._archive.empty_log():
-            with self._archive.writing() as db:
-                add_to_tally(db, "scrubbed", min(self._covered, tally(db, "erasures") - tally(db, "scrubbed")))
+        if not unfinished:
+            if self._archive.finish_scrub():
+                with self._archive.writing() as db:
+                    add_to_tally(db, "scrubbed", min(self._covered, tally(db, "erasures") - tally(db, "scrubbed")))
             self._covered = 0
-        self._spent += time.monotonic() - began if unfinished or not self._covered else 0
+        self._spent += time.monotonic() - began
         self._due = time.monotonic() + _REST * self._spent
-        return bool(self._covered)
+        return unfinished

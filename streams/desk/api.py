@@ -27,7 +27,7 @@ from claimstream.streams.desk.webhooks.outbox import conditions
 _MOST_BODY_BYTES = 32 * 1024
 _CSV_CHUNK = 1000  # claims
 _ECHO_SECONDS = 5.0
-_QUESTIONS: dict[str, tuple[type[queries.Query], Callable[[Connection, Any], object]]] = {
+QUESTIONS: dict[str, tuple[type[queries.Query], Callable[[Connection, Any], object]]] = {
     "claims": (queries.ClaimQuery, claims.claim_list),
     "claim": (queries.Key, claims.claim_page),
     "stories": (queries.ClaimQuery, stories.story_list),
@@ -96,7 +96,7 @@ class _Routes:
         return _json(answer)
 
     async def answer(self, request: web.Request) -> web.Response:
-        kind, question = _QUESTIONS[request.path.removeprefix("/api/")]
+        kind, question = QUESTIONS[request.path.removeprefix("/api/")]
         return _json(await self._ask(question, parameters(request, kind)))
 
     async def export(self, request: web.Request) -> web.StreamResponse:
@@ -151,7 +151,7 @@ def build_app(archive: Archive, feed: Feed, access: Access, webhooks: Sequence[s
             web.get("/healthz", routes.health),
             web.get("/readyz", routes.health),
             web.get("/api/overview", routes.overview),
-            *(web.get(f"/api/{name}", routes.answer) for name in _QUESTIONS),
+            *(web.get(f"/api/{name}", routes.answer) for name in QUESTIONS),
             web.get("/api/claims.csv", routes.export, allow_head=False),
             web.post("/api/claims.csv", routes.export_named),
             web.get("/api/labels.csv", routes.export_labels),

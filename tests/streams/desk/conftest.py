@@ -10,7 +10,6 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
-import msgspec
 import pytest
 from confluent_kafka import Producer
 from playwright.sync_api import Error, expect, sync_playwright
@@ -19,7 +18,7 @@ from claimstream.streams.archive.intake import TOPICS
 from claimstream.streams.broker.tether import Tethered
 from claimstream.streams.kafka.settings import KafkaSettings
 from claimstream.streams.kafka.topics import ensure_topics
-from claimstream.streams.records import Alert, Claim, Source, Verdict
+from tests.streams.desk.samples import as_message
 
 PATIENCE_S = 60
 
@@ -45,17 +44,8 @@ class Topics:
     def send(self, *messages):
         """Each is a record, or (topic, key, value)."""
         producer = Producer({"bootstrap.servers": self.settings.broker, "enable.idempotence": False, "linger.ms": 1})
-        for message in messages:
-            match message:
-                case Claim():
-                    message = "claims", message.claim_id, msgspec.json.encode(message)
-                case Source():
-                    message = "sources", f"{message.theme}/{message.source_id}", msgspec.json.encode(message)
-                case Alert():
-                    message = "alerts", message.alert_id, msgspec.json.encode(message)
-                case Verdict():
-                    message = "verdicts", message.claim_id, msgspec.json.encode(message)
-            producer.produce(self.settings.topic(message[0]), key=message[1], value=message[2])
+        for topic, key, value in map(as_message, messages):
+            producer.produce(self.settings.topic(topic), key=key, value=value)
         assert producer.flush(PATIENCE_S) == 0
 
 

@@ -1,8 +1,21 @@
 """Records for the desk's tests. Every post here is invented."""
 
+import msgspec
 from msgspec.structs import replace
 
-from claimstream.streams.records import Alert, Claim, Exhibit, Source, Timeline
+from claimstream.streams.records import (
+    Alert,
+    Assignment,
+    Claim,
+    Correction,
+    Exhibit,
+    Outcome,
+    Score,
+    Source,
+    Story,
+    Timeline,
+    Verdict,
+)
 
 NOON = "2031-03-04T12:00:00Z"
 MARKUP = "</script><!-- <img src=x onerror=\"document.title='ran'\"> <b>bold</b> &amp; {policy}"
@@ -46,6 +59,44 @@ def source(source_id, **changes):
 
 def alert(claim_id, at=NOON, kind="surge"):
     return Alert(f"{claim_id}/{at}", kind, "flood", claim_id, "As it was then", "40 posts in 15 minutes", at)
+
+
+def at(time):
+    return f"2031-03-04T{time}:00Z"
+
+
+def post(post_id, text="Seen it myself", by="ana", time="12:00", **fields):
+    """A record of the `posts` topic."""
+    record = {"id": post_id, "text": text, "author_id": by, "author_name": f"name_{by}", "created_at": at(time)}
+    return record | {"platform": "x", "url": f"https://posts.example/{post_id}"} | fields
+
+
+def assigned(post_id, claim_id, role="asserts", theme="flood", **changes):
+    return Assignment(post_id, theme, claim_id, role, **changes)
+
+
+def story(story_id, *claim_ids, **changes):
+    return replace(Story(story_id, "flood", 1, "Its title", list(claim_ids), 1, NOON, NOON), **changes)
+
+
+def as_message(record):
+    """Its topic, key and value. Those three are passed through."""
+    match record:
+        case tuple():
+            return record
+        case dict():
+            topic, key = "posts", record["id"]
+        case Score():
+            topic, key = "scores", record.id
+        case Assignment():
+            topic, key = "assignments", f"{record.theme}/{record.id}"
+        case Source():
+            topic, key = "sources", f"{record.theme}/{record.source_id}"
+        case _:
+            topics = {Claim: "claims", Story: "stories", Alert: "alerts", Verdict: "verdicts"}
+            topic = (topics | {Correction: "corrections", Outcome: "outcomes"})[type(record)]
+            key = getattr(record, record.__struct_fields__[0])
+    return topic, key, msgspec.json.encode(record)
 
 
 # Each of the first five heads one of the board's orders.
