@@ -37,7 +37,7 @@ from claimstream.streams.kafka.sender import Sender
 from claimstream.streams.kafka.settings import KafkaSettings
 from claimstream.streams.kafka.topics import ensure_topics
 
-# Each field is drawn afresh for each request. A word is as often one of the 10 commonest as one of the next 90, and so on.
+# Each field is drawn afresh. A word is as often one of the 10 commonest as one of the next 90, and so on.
 REQUESTS = [
     *("overview", "alerts", "changes?theme={theme}", "audit", "audit?q={word}", "briefing?theme={theme}"),
     *("stories", "stories?theme={theme}&sort={sort}", "stories?flag={flag}", "stories?q={word}", "story?id={story}"),

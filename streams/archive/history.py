@@ -80,6 +80,11 @@ class Chronicle:
         put(db, themes, [{"theme": theme, "first_ms": a, "clock_ms": b} for theme, (a, b) in self._spans.items()])
 
 
+def is_counted(figures: str) -> bool:
+    """Whether a row of history has the counts that the engine published."""
+    return "sources" in msgspec.json.decode(figures)
+
+
 def unlist(db: Connection, numbers: list[int]) -> None:
     """Remove claims from the board, as it is and as it was."""
     gone = db.execute(delete(standings).where(among(db, standings.c.claim, numbers)).returning(standings))
@@ -104,7 +109,7 @@ def _is_news(old: Mapping[Any, Any], row: Row, at: int) -> bool:
 def _beginnings(number: int, claim: Claim, at: int) -> Iterator[Row]:
     """Rows for the time before a claim's first record: one whenever its timeline shows that it had doubled.
 
-    They serve only to order the board. They have no `figures`, so those are counted from the posts when asked for.
+    They serve only to order the board. They have no counts among their `figures`: those come from the posts.
     """
     first, line = to_ms(claim.first_seen), claim.timeline
     if not first or at - first < 60_000:
@@ -122,4 +127,4 @@ def _beginnings(number: int, claim: Claim, at: int) -> Iterator[Row]:
         early = replace(early, posts=posts, independent_sources=independent, denials=denials, questions=0, active=True)
         row = {"claim": number, **standing(early, False), "was": None, "status_ms": None}
         last = min(until, row["last_ms"])
-        yield row | {"recent_posts": more, "last_ms": last, "since_ms": since, "until_ms": until, "figures": None}
+        yield row | {"recent_posts": more, "last_ms": last, "since_ms": since, "until_ms": until, "figures": "{}"}

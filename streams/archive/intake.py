@@ -16,13 +16,25 @@ from claimstream.models.errors import InputError
 from claimstream.streams.archive import audit, claims, posts
 from claimstream.streams.archive.alerts import store_alerts
 from claimstream.streams.archive.arrivals import Arrival, now_ms
+from claimstream.streams.archive.changes import store_changes
 from claimstream.streams.archive.database import Archive, cause_of
 from claimstream.streams.archive.dialects import is_bad_value, put
 from claimstream.streams.archive.erasure import delete_posts
 from claimstream.streams.archive.sources import store_sources
 from claimstream.streams.archive.tables import positions
 from claimstream.streams.archive.tallies import add_to_tally, tally
-from claimstream.streams.records import Alert, Assignment, Claim, Correction, Outcome, Score, Source, Story, Verdict
+from claimstream.streams.records import (
+    Alert,
+    Assignment,
+    Change,
+    Claim,
+    Correction,
+    Outcome,
+    Score,
+    Source,
+    Story,
+    Verdict,
+)
 from claimstream.streams.records.decoding import decode
 
 _RECORDS: dict[str, tuple[Any, Callable[[Any], str]]] = {
@@ -38,6 +50,7 @@ _RECORDS: dict[str, tuple[Any, Callable[[Any], str]]] = {
     "outcomes": (Outcome, attrgetter("correction_id")),
 }
 TOPICS = tuple(_RECORDS)
+_RECORDS["changes"] = Change, attrgetter("claim_id")  # only a folder has these
 BATCH, _DECODED_AT_ONCE = 120_000, 20_000  # a larger transaction costs less for each message, but takes more memory
 _NUL = re.compile(rb"(?<!\\)((?:\\\\)*)\\u0000")  # which PostgreSQL cannot store
 
@@ -154,6 +167,7 @@ _WRITERS: dict[str, Callable[[Connection, list[Arrival[Any]]], None]] = {
     "scores": posts.store_scores,
     "stories": claims.store_stories,
     "claims": claims.store_claims,
+    "changes": store_changes,
     "sources": store_sources,
     "alerts": store_alerts,
     "outcomes": audit.store_outcomes,

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Connection, Table, delete, exists, select
 
 from claimstream.streams.archive import audit, tables
-from claimstream.streams.archive.claims import forget_claims
+from claimstream.streams.archive.claims import forget_claims, show_again
 from claimstream.streams.archive.dialects import among
 from claimstream.streams.archive.posts import remove_posts
 from claimstream.streams.archive.sources import remove_sources
@@ -60,5 +60,5 @@ def unquote_absent(db: Connection) -> None:
     """Erase from verdicts the words of posts that are no longer among the results."""
     quoted = tables.audit.c.post_id
     absent = select(quoted).where(quoted.is_not(None), ~exists().where(posts.c.post_id == quoted))
-    audit.unquote(db, db.scalars(absent).all())
+    show_again(db, audit.unquote(db, db.scalars(absent).all()))
     note_erasure(db)

@@ -20,6 +20,7 @@ from claimstream.streams.archive.settings import FILE_IN_FOLDER, ArchiveSettings
 from claimstream.streams.desk.access_settings import AccessSettings
 from claimstream.streams.desk.settings import DeskSettings
 from claimstream.streams.desk.webhooks.settings import WebhookSettings, read_endpoints
+from claimstream.streams.engine.settings import AnalysisSettings
 from claimstream.streams.kafka.settings import KafkaSettings
 from claimstream.streams.terminal.settings import add_flags, load
 
@@ -54,7 +55,7 @@ async def _serve(args: argparse.Namespace) -> None:
         check_folder(folder)
     entry, endpoints = load(AccessSettings, args), [] if folder else read_endpoints(load(WebhookSettings, args))
     with closing(open_archive(kept.archive, folder / FILE_IN_FOLDER if folder else default_path(kafka))) as archive:
-        feed = FolderFeed(folder, archive) if folder else Follower(kafka, archive)
+        feed = FolderFeed(folder, archive, load(AnalysisSettings, args)) if folder else Follower(kafka, archive)
         app = build_app(archive, feed, Access(entry, settings, archive), [endpoint.name for endpoint in endpoints])
         async with listening(settings, app) as address, sending(endpoints, archive, feed, entry.desk_url):
             if not folder:

@@ -16,14 +16,13 @@ from claimstream.streams.desk.queries import CorrectionQuery, CorrectionRequest,
 from claimstream.streams.records import Correction, Verdict
 from claimstream.streams.records.verdicts import in_force
 
-# For each action, the fields that it needs and those that it may have.
-_FIELDS = {
-    "set_role": ({"post_ids", "role"}, {"claim_id"}),
-    "move": ({"post_ids"}, {"claim_id", "into"}),
-    "merge_claims": ({"claim_id", "into"}, set()),
-    "merge_stories": ({"story_id", "into"}, set()),
-    "reword": ({"claim_id", "statement"}, set()),
-    "undo": ({"undoes"}, set[str]()),
+_TAKES = {
+    "set_role": ("post_ids", "role", "claim_id"),
+    "move": ("post_ids", "claim_id", "into"),
+    "merge_claims": ("claim_id", "into"),
+    "merge_stories": ("story_id", "into"),
+    "reword": ("claim_id", "statement"),
+    "undo": ("undoes",),
 }
 _PARTICULARS = ("post_ids", "role", "claim_id", "story_id", "into", "statement", "undoes")
 
@@ -54,12 +53,7 @@ def correction_from(db: Connection, asked: CorrectionRequest, by: str | None) ->
     made.post_ids, made.role, made.undoes = tuple(dict.fromkeys(asked.post_ids)), asked.role, asked.undoes
     made.statement = " ".join((asked.statement or "").split()) or None
     made.claim_id, made.story_id, made.into = asked.claim_id, asked.story_id, asked.into
-    needed, allowed = _FIELDS[asked.action]
-    for name in _PARTICULARS:
-        if not getattr(made, name) and name in needed:
-            raise Refused(400, f'"{asked.action}" needs `{name}`.')
-        if getattr(made, name) and name not in needed | allowed:
-            raise Refused(400, f'"{asked.action}" takes no `{name}`.')
+    _check_fields(made)
     themes = {asked.theme} - {None}
     for name in ("claim_id", "story_id", "into"):
         if id_ := getattr(made, name):
@@ -75,8 +69,20 @@ def correction_from(db: Connection, asked: CorrectionRequest, by: str | None) ->
         raise Refused(409, "These are one and the same already.")
     held = select(assignments.c.post_id).where(among(db, assignments.c.post_id, made.post_ids))
     for missing in set(made.post_ids).difference(db.scalars(held.where(assignments.c.theme == made.theme))):
-        raise Refused(404, f"The archive holds no post {missing[:100]} in the theme {made.theme}.")
+        raise Refused(404, f"The archive holds no post {missing[:100]} in a theme called {made.theme[:100]}.")
     return made
+
+
+def _check_fields(correction: Correction) -> None:
+    from claimstream.streams.engine.corrections import check_correction  # which loads the compiler
+
+    try:
+        check_correction(correction)
+    except ValueError as error:
+        raise Refused(400, f"This correction cannot be made: {error}.") from None
+    for name in _PARTICULARS:
+        if getattr(correction, name) and name not in _TAKES[correction.action]:
+            raise Refused(400, f'"{correction.action}" takes no `{name}`.')
 
 
 def _claim(db: Connection, claim_id: str) -> tuple[str, str]:

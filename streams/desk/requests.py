@@ -22,7 +22,7 @@ def parameters(request: web.Request, kind: type[Q]) -> Q:
 async def body(request: web.Request, kind: type[Q]) -> Q:
     try:
         given = msgspec.json.decode(await request.read())
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+    except (msgspec.DecodeError, UnicodeError, RecursionError, web.RequestPayloadError):
         raise Refused(400, "The body is not whole JSON in UTF-8.") from None
     if not isinstance(given, dict):
         raise Refused(400, "The body must be a JSON object.")

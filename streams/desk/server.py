@@ -14,7 +14,7 @@ from claimstream.streams.desk.settings import DeskSettings
 @asynccontextmanager
 async def listening(settings: DeskSettings, app: web.Application) -> AsyncIterator[str]:
     """Serves the page and the API, and yields their address. Raises InputError if it cannot listen."""
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=2)
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=2, max_line_size=1 << 16)
     await runner.setup()
     try:
         try:

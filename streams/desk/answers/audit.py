@@ -1,7 +1,7 @@
 """What people have done: verdicts and corrections, and their exports."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict
 from sqlalchemy import Connection, select
@@ -14,6 +14,9 @@ from claimstream.streams.desk.answers.listings import headlines
 from claimstream.streams.desk.answers.lists import Answer, Conditions, counted, equal, scanning
 from claimstream.streams.desk.queries import AuditQuery, CorrectionQuery, SearchPage, ThemeKey
 from claimstream.streams.records.verdicts import in_force
+
+if TYPE_CHECKING:
+    from claimstream.models.memory.checks import Check
 
 _NEWEST_FIRST = audit.c.number.desc()
 
@@ -100,18 +103,18 @@ def _of_kind(kind: str, key: ThemeKey) -> Conditions:
     return equal((audit.c.kind, kind), (audit.c.theme, key.theme))
 
 
-def claim_reviews(db: Connection, key: ThemeKey) -> list[Answer]:
-    """A verdict whose words have been erased is left out: a ClaimReview must say what was judged."""
-    from claimstream.models.memory.checks import Check
-    from claimstream.streams.factchecks import as_claim_review
+def judged_checks(db: Connection, key: ThemeKey) -> list["Check"]:
+    """The verdict that stands on each claim, unless its words have been erased."""
+    from claimstream.streams.engine.ledger import as_check
 
     judged = _standing(db, set(db.scalars(select(audit.c.claim_id).where(*_of_kind("verdict", key)))))
-    last = {claim_id: event_of(rows[-1]) for claim_id, rows in judged.items() if rows}
-    return [
-        as_claim_review(Check(id_, one.text, one.verdict, one.verdict.title(), "", one.by, one.at, claim_id=id_))
-        for id_, one in last.items()
-        if one.text
-    ]
+    return [check for rows in judged.values() if rows and (check := as_check(event_of(rows[-1])))]
+
+
+def claim_reviews(db: Connection, key: ThemeKey) -> list[Answer]:
+    from claimstream.streams.factchecks import as_claim_review
+
+    return list(map(as_claim_review, judged_checks(db, key)))
 
 
 def role_labels(db: Connection, key: ThemeKey) -> dict[str, str]:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Select, select
 
 from claimstream.streams.archive.arrivals import to_iso
 from claimstream.streams.archive.dialects import among
+from claimstream.streams.archive.history import is_counted
 from claimstream.streams.archive.tables import claims, history
 from claimstream.streams.desk.answers.listings import headlines
 from claimstream.streams.desk.answers.lists import Answer, counted, equal, within
@@ -30,7 +31,8 @@ def _changes(db: Connection, matching: Select[Any], query: SpanPage) -> list[Ans
     worded, changes = headlines(db, {row.claim_id for row in rows}), []
     for row in rows:
         figures = msgspec.json.decode(row.figures)
-        change = {name: getattr(row, name) for name in ("claim_id", "theme", "status", "was", "posts")}
+        change = {name: getattr(row, name) for name in ("claim_id", "theme", "status", "was")}
+        change["posts"] = row.posts if is_counted(row.figures) else None
         change |= {"at": to_iso(row.status_ms), "truth": figures["truth"], "basis": figures["basis"]}
         changes.append(worded[row.claim_id] | change)
     return changes

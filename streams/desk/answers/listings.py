@@ -10,6 +10,7 @@ from sqlalchemy import Connection, case, func, select
 
 from claimstream.streams.archive.arrivals import to_iso, to_ms
 from claimstream.streams.archive.dialects import among
+from claimstream.streams.archive.history import is_counted
 from claimstream.streams.archive.merges import families, survivors
 from claimstream.streams.archive.posts import first_number, time_of
 from claimstream.streams.archive.showing import Shown
@@ -32,7 +33,7 @@ def listings(db: Connection, numbers: Sequence[int], as_of_ms: int | None = None
     rows = db.execute(found.where(among(db, table.c.claim, numbers), *dated)).all()
     records = {row.claim: _decode(row.record) for row in rows}
     if as_of_ms is not None:
-        counts = _recounted(db, [records[row.claim].claim_id for row in rows if not row.figures], as_of_ms)
+        counts = _recounted(db, [records[row.claim].claim_id for row in rows if not is_counted(row.figures)], as_of_ms)
         records = {row.claim: _as_it_was(records[row.claim], row, counts, as_of_ms) for row in rows}
     clock, listed = clocks(db, as_of_ms), {}
     for row in rows:
@@ -91,12 +92,11 @@ def _as_it_was(claim: Shown, row: Any, counts: dict[str, Answer], as_of_ms: int)
 
     then = {name: getattr(row, name) for name in ("status", "value", "posts", "recent_posts", "active")}
     then |= {"last_seen": to_iso(min(row.last_ms, as_of_ms)), "as_of": to_iso(row.since_ms), "merged_into": None}
-    if row.figures:
-        then |= msgspec.json.decode(row.figures)
-    else:
+    if not is_counted(row.figures):
         then |= {"basis": _NO_ESTIMATE, "truth": 0.5, "superseded_by": None, "as_of": to_iso(as_of_ms)}
         then |= dict.fromkeys(("sources", "independent_sources", "denials", "questions"), 0)
         then |= counts.get(claim.claim_id, {})
+    then |= msgspec.json.decode(row.figures)
     if not (row.status == claim.status and row.status in JUDGED):
         then |= {"verdict": None, "verdicts": ()}
     if (line := claim.timeline) and line.start:

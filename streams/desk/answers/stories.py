@@ -40,6 +40,8 @@ def story_list(db: Connection, query: ClaimQuery, listed: int = _MOST_LISTED) ->
     totals = board.totals()
     more = totals["more"] or totals["total"] > _POOL
     rows = _stories(db, {story: members[story] for story in page}, query, listed)
+    scale = RECENT_MS if query.sort == "growth" else 1
+    rows = [row | {"score": scores[row["story_id"]][0] / scale} for row in rows]
     return totals | {"claims": totals["total"], "total": len(scores), "more": more, "stories": rows}
 
 

@@ -108,7 +108,7 @@ def test_a_correction_that_makes_no_sense_is_refused(shelf):
         ({"action": "undo", "undoes": "3"}, 404, "no such correction"),
     ]:
         refused = refusal(shelf, correction_from, CorrectionRequest(**fields))
-        assert (refused[0], cause in refused[1].replace("`role`", "role").replace("`statement`", "statement")) == (
+        assert (refused[0], cause in refused[1]) == (
             status,
             True,
         ), refused

@@ -1,12 +1,13 @@
 """Claims and stories: how they are stored, filtered and ordered."""
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimstream.streams.desk.answers.claims import alike
 from claimstream.streams.desk.queries import Refused
-from claimstream.streams.records import Precedent, Timeline, Verdict
+from claimstream.streams.records import Change, Precedent, Timeline, Verdict
 from tests.streams.desk.samples import CLAIMS, alert, assigned, at, claim, post, story
 
 
@@ -171,3 +172,15 @@ def test_the_claims_most_like_a_text_share_its_rare_words(shelf):
     with shelf.archive.reading() as db:
         assert alike(db, "is the DAM gone?")[0].claim_id == "dam"
         assert alike(db, "dam", theme="fire") == alike(db, "") == []
+
+
+@pytest.mark.parametrize(("last", "since"), [("likely_false", "10:40"), ("unverified", "11:00")])
+def test_a_folders_changes_give_the_statuses_before_a_claims_only_record(shelf, last, since):
+    steps = {"10:15": "disputed", "10:40": "likely_false"}
+    changes = [("changes", "a", msgspec.json.encode(Change("a", "flood", at(t), s, 0.2, t))) for t, s in steps.items()]
+    line = Timeline(at("10:00"), 600, [1, 1, 2, 4, 0, 8], [0] * 6)
+    shelf.holding(_revision("11:00", 16, last, timeline=line)).trickle(*changes)
+    seen = [shelf.claim("a", as_of=at(time)) for time in ("10:14", "10:15", "10:35", "10:55", "11:00")]
+    assert [one["status"] for one in seen] == ["unverified", "disputed", "disputed", "likely_false", last]
+    assert (seen[2]["basis"], shelf.claim("a")["status_since"]) == ("10:15", at(since))
+    assert [one["at"] for one in shelf.ask("changes")["changes"]] == sorted({*map(at, steps), at(since)}, reverse=True)

@@ -53,8 +53,11 @@ class Desk:
     """`claimstream desk`, as a user starts it."""
 
     def __init__(self, topics, log, flags, variables):
-        command = [sys.executable, "-m", "claimstream", "desk", "--desk-port", "0", "--prefix", topics.settings.prefix]
-        command += ["--broker", topics.settings.broker, "--archive", str(log.with_name("archive.sqlite")), *flags]
+        command = [sys.executable, "-m", "claimstream", "desk", "--desk-port", "0"]
+        if topics:
+            command += ["--prefix", topics.settings.prefix, "--broker", topics.settings.broker]
+            command += ["--archive", str(log.with_name("archive.sqlite"))]
+        command += flags
         self.topics, self.token = topics, variables.get("CLAIMSTREAM_DESK_TOKEN")
         self.child = Tethered(command, log, env={**os.environ, **variables})
         until(lambda: "The desk is at" in log.read_text() or not self.child.running)
