@@ -6,6 +6,7 @@ import itertools
 import json
 import ssl
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from email.utils import formatdate
 from unittest.mock import Mock
 
@@ -68,8 +69,9 @@ class Rig:
 
 
 @pytest.fixture
-def rig(tmp_path):
-    return Rig(open_archive(None, tmp_path / "archive.sqlite"))
+def rig(new_address, tmp_path):
+    with closing(open_archive(new_address(), tmp_path)) as archive:
+        yield Rig(archive)
 
 
 @pytest.fixture
