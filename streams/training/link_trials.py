@@ -49,25 +49,40 @@ def _trial(
     memory.remove(check.id for check in more)
 
 
+class Answered(NamedTuple):
+    text: str
+    answers: list[Check]
+
+    @property
+    def set_aside(self) -> bool:
+        """A third are. Posts with one answer go together."""
+        return zlib.crc32(min(check.url or "" for check in self.answers).encode()) % 3 == 0
+
+
+def answered_posts(data: Path) -> tuple[list[Check], list[Answered]]:
+    folder = data / "factchecks"
+    by_url = {check.url: check for check in read_files([folder / "reviews.ndjson.gz"], print)}
+    labels = read_table(folder / "2020.labels.csv", {"id": (), "urls": ()})
+    answers = {i: [by_url[url] for url in urls.split()] for i, urls in zip(labels["id"], labels["urls"], strict=True)}
+    posts = (post for batch in PostFiles([folder / "2020.jsonl.gz"]).batches() for post in batch)
+    return list(by_url.values()), [Answered(post.text, answers[post.id]) for post in posts]
+
+
 def trials(data: Path, reader: "Reader") -> Iterator[Trial]:
     """`data` holds factchecks/, pheme/ and crisislex_t26/."""
-    folder, draw = data / "factchecks", random.Random(0)
-    checks = list(read_files([folder / "reviews.ndjson.gz"], print))
-    labels, by_url = read_table(folder / "2020.labels.csv", {"id": (), "urls": ()}), {c.url: c for c in checks}
-    answers = {i: [by_url[url] for url in urls.split()] for i, urls in zip(labels["id"], labels["urls"], strict=True)}
-    answering = {check.id for its in answers.values() for check in its}
+    (checks, posts), draw = answered_posts(data), random.Random(0)
+    answering = {check.id for post in posts for check in post.answers}
     others = [check for check in checks if check.id not in answering]
     memories = {size: empty_memory(reader) for size in ("large", "all but the answers", "middling", "tiny")}
     for memory, held in zip(memories.values(), (checks, others, draw.sample(others, _MIDDLING), []), strict=True):
         memory.put(held)
-    for post in (post for batch in PostFiles([folder / "2020.jsonl.gz"]).batches() for post in batch):
-        yield from _of_post(post.text, answers[post.id], memories, draw)
+    for post in posts:
+        yield from _of_post(post, memories, draw)
     yield from _of_pairs(data, memories, draw)
 
 
-def _of_post(text: str, answers: list[Check], memories: dict[str, Memory], draw: random.Random) -> Iterator[Trial]:
-    """Posts with one answer are set aside together: a third of them."""
-    aside = zlib.crc32(min(check.url or "" for check in answers).encode()) % 3 == 0
+def _of_post(post: Answered, memories: dict[str, Memory], draw: random.Random) -> Iterator[Trial]:
+    (text, answers), aside = post, post.set_aside
     right, bare = dict[str, bool | None]((check.id, True) for check in answers), _SIGNATURE.sub("", text)
     for kind, words in {"signed posts": text, "posts": bare}.items():
         yield from _trial(kind, "large", aside, memories["large"], words, [], right)
