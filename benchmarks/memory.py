@@ -14,7 +14,6 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import psutil
@@ -55,8 +54,8 @@ def _mrr(search: Callable[[str], list[Check]], posts: Sequence[Answered]) -> flo
 def fill_cache(real: list[Check], _: list[Answered], entries: int, cache: Path) -> dict[str, float]:
     reader, draw = load_reader(), np.random.default_rng(0)
     (embedding_ms,) = _ms_each(Memory(reader, cache).put, [real])
-    with mock.patch.object(reader.encoder, "encode", lambda _: draw.normal(size=(1, reader.encoder.dimensions))):
-        Memory(reader, cache).put(_bulk(real, entries))
+    reader.encoder.encode = lambda _: draw.normal(size=(1, reader.encoder.dimensions))
+    Memory(reader, cache).put(_bulk(real, entries))
     return {"embed_ms": embedding_ms / len(real), "cache_mb": sum(f.stat().st_size for f in cache.iterdir()) / 1e6}
 
 

@@ -1,5 +1,6 @@
 """One scale of likeness for every encoder, so that weights fitted with one hold for another."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -32,6 +33,7 @@ class Scale(NamedTuple):
     paraphrase: float
 
     @classmethod
+    @lru_cache(4)
     def of(cls, encoder: "Encoder") -> "Scale":
         first, second = map(encoder.encode, zip(*_PARAPHRASES, strict=True))
         cosines, paired = first @ second.T, np.eye(len(first), dtype=bool)

@@ -4,7 +4,6 @@ import hashlib
 import re
 import threading
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -115,17 +114,13 @@ class Memory:
             self._cache.put(kept)
         return [np.frombuffer(code, np.int8) if code else None for code in codes]
 
-    @cached_property
-    def _scale(self) -> Scale:
-        return Scale.of(self._reader.encoder)
-
     def candidates(self, text: str) -> Candidates | None:
         """The checks that are nearest in words and meaning together, if there are any."""
         if not (self._row_of and (text := spelled_out(text))):
             return None
         sentences = [part for part in _SENTENCE_END.split(text) if _LEAST_SENTENCE < len(part) < len(text)]
-        vectors, scale = self._reader.encoder.encode([text, *sentences[:_MOST_SENTENCES]]), self._scale
-        (asked,) = terms([text])
+        vectors = self._reader.encoder.encode([text, *sentences[:_MOST_SENTENCES]])
+        (asked,), scale = terms([text]), Scale.of(self._reader.encoder)
         with self._lock:
             likeness = scale.likeness(self._vectors.cosines(quantise(vectors[0]), len(self._packed)))
             shared = self._words.shared(asked.words, len(self._packed))

@@ -1,7 +1,7 @@
 """Groups posts into claims, and estimates which are relevant and true and which sources are reliable.
 
-`analyse` does what `claimstream run` does, in memory. `Scorer` scores single posts. `decode` reads the service's
-records into `Claim` and the other record classes. Only the names in `__all__` are public.
+`analyse` does what `claimstream run` does, in memory. `match` finds posts' fact-checks. `Scorer` scores single posts.
+`decode` reads the service's records into `Claim` and the other record classes. Only the names in `__all__` are public.
 """
 
 import importlib
@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from claimstream.analysis import Results, analyse
     from claimstream.frames import RecordList
+    from claimstream.matching import match
     from claimstream.models.errors import InputError
     from claimstream.posts import Post
     from claimstream.scoring import Scorer
     from claimstream.streams.formats import Rejected
     from claimstream.streams.records import Alert, Assignment, Claim, Exhibit, Score, Source, Story, Timeline, Verdict
     from claimstream.streams.records.decoding import decode
+    from claimstream.streams.results.matches import Matches
 
 __all__ = [
     "Alert",
@@ -23,6 +25,7 @@ __all__ = [
     "Claim",
     "Exhibit",
     "InputError",
+    "Matches",
     "Post",
     "RecordList",
     "Rejected",
@@ -35,11 +38,13 @@ __all__ = [
     "Verdict",
     "analyse",
     "decode",
+    "match",
 ]
 
 # Each is imported on first use: the command line must configure NumPy before it loads, and a consumer needs none of it.
 _HOMES = dict.fromkeys(__all__, "streams.records") | {
     "InputError": "models.errors",
+    "Matches": "streams.results.matches",
     "Post": "posts",
     "RecordList": "frames",
     "Rejected": "streams.formats",
@@ -47,6 +52,7 @@ _HOMES = dict.fromkeys(__all__, "streams.records") | {
     "Scorer": "scoring",
     "analyse": "analysis",
     "decode": "streams.records.decoding",
+    "match": "matching",
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any name

@@ -1,14 +1,11 @@
 """The credibility of single posts."""
 
-import time
 from os import PathLike
 
 from claimstream.inputs import Message, is_json, message_bytes
-from claimstream.models.batch import Batch
-from claimstream.models.clock import Watermark, believed
 from claimstream.models.errors import InputError
 from claimstream.models.post import Post
-from claimstream.streams.engine.scores import ScoresStage
+from claimstream.streams.engine.lone_post import score_alone
 from claimstream.streams.engine.settings import AnalysisSettings
 from claimstream.streams.formats import Rejected, read_message
 from claimstream.streams.records import Score
@@ -39,11 +36,8 @@ class Scorer:
         message = {"id": "text", "text": post} if isinstance(post, str) and not is_json(post) else post
         match read_message(message_bytes(message)):
             case [Post(deleted=False) as found]:
-                batch, window_ms = Batch([found]), self._settings.window_ms
+                return score_alone(self._model, found, self._settings.window_ms)
             case [Rejected(reason=reason)]:
                 raise InputError(f"the post cannot be read: {reason}")
             case _:
                 raise InputError("the message is not one public post: it is a delete, a notice, a page or private")
-        dates = believed(batch.created_ms, int(time.time() * 1000))
-        scoring = ScoresStage(self._model, window_ms).process(batch, dates, Watermark(window_ms).advance(dates))
-        return next(score for _, score in scoring.scores if score)

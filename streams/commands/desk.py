@@ -16,6 +16,7 @@ import signal
 from contextlib import closing, suppress
 from pathlib import Path
 
+from claimstream.models.errors import InputError
 from claimstream.streams.archive.settings import FILE_IN_FOLDER, ArchiveSettings, default_path
 from claimstream.streams.desk.access_settings import AccessSettings
 from claimstream.streams.desk.settings import DeskSettings
@@ -27,7 +28,9 @@ from claimstream.streams.terminal.settings import add_flags, load
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("results", nargs="?", type=Path, metavar="RESULTS_DIR", help="serve this folder, with no Kafka")
-    add_flags(parser, DeskSettings, AccessSettings, ArchiveSettings, KafkaSettings)
+    groups = DeskSettings, AccessSettings, ArchiveSettings, KafkaSettings, AnalysisSettings
+    checking = "model", "reading", "encoder", "reader_models", "fact_checks"
+    add_flags(parser, *groups, only={AnalysisSettings: checking})
 
 
 def main(args: argparse.Namespace) -> None:
@@ -43,6 +46,7 @@ async def _serve(args: argparse.Namespace) -> None:
     from claimstream.streams.archive.database import open_archive
     from claimstream.streams.desk.access import Access
     from claimstream.streams.desk.api import build_app
+    from claimstream.streams.desk.check import Checker
     from claimstream.streams.desk.feed import keep_up
     from claimstream.streams.desk.folder_feed import FolderFeed, check_folder
     from claimstream.streams.desk.follower import Follower
@@ -53,10 +57,14 @@ async def _serve(args: argparse.Namespace) -> None:
     settings, kept, kafka = load(DeskSettings, args), load(ArchiveSettings, args), load(KafkaSettings, args)
     if folder := args.results:
         check_folder(folder)
+    elif args.fact_checks:
+        raise InputError("on Kafka the desk has the service's fact-checks: use `claimstream fact-checks add`")
+    checker = Checker(analysis := load(AnalysisSettings, args), None if folder else kafka)
     entry, endpoints = load(AccessSettings, args), [] if folder else read_endpoints(load(WebhookSettings, args))
     with closing(open_archive(kept.archive, folder / FILE_IN_FOLDER if folder else default_path(kafka))) as archive:
-        feed = FolderFeed(folder, archive, load(AnalysisSettings, args)) if folder else Follower(kafka, archive)
-        app = build_app(archive, feed, Access(entry, settings, archive), [endpoint.name for endpoint in endpoints])
+        feed = FolderFeed(folder, archive, analysis) if folder else Follower(kafka, archive)
+        webhooks = [endpoint.name for endpoint in endpoints]
+        app = build_app(archive, feed, Access(entry, settings, archive), webhooks, checker)
         async with listening(settings, app) as address, sending(endpoints, archive, feed, entry.desk_url):
             if not folder:
                 with suppress(BrokerUnreachable):  # that may pass, but a refused password or certificate will not

@@ -24,7 +24,7 @@ def _say(line: str) -> None:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder for matches.jsonl")
-    settings.add_flags(parser, AnalysisSettings)
+    settings.add_flags(parser, AnalysisSettings, only={AnalysisSettings: ("fact_checks", "encoder", "reader_models")})
 
 
 def main(args: argparse.Namespace) -> None:

@@ -17,6 +17,7 @@ from claimstream.streams.desk import events, queries
 from claimstream.streams.desk.access import Access
 from claimstream.streams.desk.answers import alerts, audit, changes, claims, overview, posts, sources, stories
 from claimstream.streams.desk.answers.listings import listings, listings_of
+from claimstream.streams.desk.check import Checker
 from claimstream.streams.desk.export import HEADER, csv_lines, label_lines
 from claimstream.streams.desk.feed import Event, Feed, NotSent
 from claimstream.streams.desk.guards import protect, refusal, signed
@@ -75,8 +76,8 @@ async def _explain(request: web.Request, handler: Handler) -> web.StreamResponse
 
 
 class _Routes:
-    def __init__(self, archive: Archive, feed: Feed, webhooks: Sequence[str]) -> None:
-        self._ask, self._feed, self._webhooks = archive.ask, feed, webhooks
+    def __init__(self, archive: Archive, feed: Feed, webhooks: Sequence[str], checker: Checker) -> None:
+        self._ask, self._feed, self._webhooks, self._checker = archive.ask, feed, webhooks, checker
         self._html, self._policy = build_page()
         self._turn = asyncio.Lock()  # so that each event is checked against all that came before it
 
@@ -124,6 +125,13 @@ class _Routes:
         labels = await self._ask(audit.role_labels, parameters(request, queries.ThemeKey))
         return web.Response(body="".join(label_lines(labels)).encode(), headers=_attachment("labels.csv"))
 
+    async def check(self, request: web.Request) -> web.Response:
+        if not (text := (await body(request, queries.CheckRequest)).text.strip()):
+            raise queries.Refused(400, "There is no text to check.")
+        alike = await self._ask(claims.alike, text)
+        verdicts = await self._ask(audit.judged_checks, queries.ThemeKey()) if self._checker.needs_verdicts else []
+        return _json(await self._checker.check(text, alike, verdicts))
+
     async def give_verdict(self, request: web.Request) -> web.Response:
         asked = await body(request, queries.VerdictRequest)
         return await self._send(events.verdict_from, asked, signed(request, asked.by))
@@ -141,8 +149,10 @@ class _Routes:
         return _json(entry or event, 201)
 
 
-def build_app(archive: Archive, feed: Feed, access: Access, webhooks: Sequence[str]) -> web.Application:
-    routes = _Routes(archive, feed, webhooks)
+def build_app(
+    archive: Archive, feed: Feed, access: Access, webhooks: Sequence[str], checker: Checker
+) -> web.Application:
+    routes = _Routes(archive, feed, webhooks, checker)
     app = web.Application(middlewares=[_explain], client_max_size=_MOST_BODY_BYTES)
     protect(app, access)
     app.add_routes(
@@ -155,6 +165,7 @@ def build_app(archive: Archive, feed: Feed, access: Access, webhooks: Sequence[s
             web.get("/api/claims.csv", routes.export, allow_head=False),
             web.post("/api/claims.csv", routes.export_named),
             web.get("/api/labels.csv", routes.export_labels),
+            web.post("/api/check", routes.check),
             web.post("/api/verdicts", routes.give_verdict),
             web.post("/api/corrections", routes.correct),
         ]

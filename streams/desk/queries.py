@@ -116,6 +116,10 @@ class SourceKey(Query):
     theme: str
 
 
+class CheckRequest(Query):
+    text: Annotated[str, Meta(max_length=2000)]
+
+
 class ExportRequest(Dated):
     ids: Annotated[tuple[str, ...], Meta(max_length=1000)]
 

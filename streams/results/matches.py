@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from claimstream.models.errors import InputError
 from claimstream.models.memory.checks import Ruling
+from claimstream.models.memory.recall import Bearing, bearing
 from claimstream.models.post import Post
 from claimstream.models.reading.reader import load_reader
 from claimstream.streams.engine.settings import AnalysisSettings
@@ -15,12 +16,16 @@ from claimstream.streams.terminal.progress import progress
 
 
 class FactCheckMatch(Struct, gc=False):
-    """`match` is the probability that the post repeats or denies `text`, and `linked` whether that is sure enough."""
+    """`match` is the probability that the post repeats or denies `text`, and `linked` whether that is sure enough.
+
+    `relation` is how the reader finds the post to bear on `text`. It is null unless they are linked.
+    """
 
     id: str
     url: str | None
     match: float
     linked: bool
+    relation: Bearing | None
     text: str
     rating: str | None
     ruling: Ruling
@@ -51,10 +56,12 @@ def match_posts(
 
     @lru_cache(10_000)  # most posts are reposts
     def best(text: str) -> list[FactCheckMatch]:
-        return [
-            FactCheckMatch(c.id, c.url, round(match, 4), linked, c.text, c.rating, c.ruling, c.publisher, c.date)
-            for c, match, linked in memory.search(text)
-        ]
+        found = []
+        for check, match, linked in memory.search(text):
+            details = check.text, check.rating, check.ruling, check.publisher, check.date
+            relation = bearing(reader, text, check) if linked else None
+            found.append(FactCheckMatch(check.id, check.url, round(match, 4), linked, relation, *details))
+        return found
 
     with progress("Matching", len(texts)) as advance:
         for post_id, text in texts.items():

@@ -7,7 +7,7 @@ import os
 import pkgutil
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypeVar
@@ -113,12 +113,12 @@ def declared(group: Any) -> Iterator[tuple[str, str, Setting]]:
         yield field.name, field.name.removesuffix("_ms"), field.metadata["setting"]
 
 
-def add_flags(parser: argparse.ArgumentParser, *groups: type) -> None:
-    """Add --config and a flag for each setting. Call it once for a parser."""
+def add_flags(parser: argparse.ArgumentParser, *groups: type, only: Mapping[type, Container[str]] = {}) -> None:
+    """Add --config and a flag for each setting, or for those of a group that `only` names. Call it once a parser."""
     parser.add_argument("--config", metavar="TOML", help="a file of settings; flags and variables override it")
     for group in groups:
         for _, name, spec in declared(group):
-            if not (spec.secret or spec.file_only):
+            if not (spec.secret or spec.file_only) and name in only.get(group, (name,)):
                 default = "" if spec.default in (None, "") else f" (default: {spec.default})"
                 help_, action = (spec.help + default).replace("%", "%%"), "append" if spec.repeatable else "store"
                 parser.add_argument(f"--{name.replace('_', '-')}", action=action, help=help_)
