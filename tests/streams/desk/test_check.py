@@ -5,8 +5,9 @@ import json
 import claimstream
 from claimstream.models.memory.checks import Check
 from claimstream.streams.factchecks import as_claim_review
-from tests.streams.desk.conftest import until
+from tests.streams.desk.conftest import Desk, until
 from tests.streams.desk.samples import claim
+from tests.streams.desk.test_folder import POSTS, Folder
 
 CLAIMS = [
     claim("dam", "The upper dam has burst"),
@@ -46,3 +47,23 @@ def test_on_kafka_it_follows_the_services_fact_checks(start_desk):
     desk.topics.send(("fact-checks", REVIEW.id, None))
     until(lambda: not check(desk)["precedents"])
     assert check(desk, "🙂")["claims"] == []
+
+
+def test_on_a_folder_it_has_its_files_and_the_verdicts_in_force(tmp_path):
+    Folder(tmp_path).run(POSTS)
+    (reviews := tmp_path / "reviews.json").write_text(json.dumps(as_claim_review(REVIEW)))
+    (broken := tmp_path / "broken.json").write_text("{")
+    flags = [str(tmp_path / "results"), "--reading=on", f"--fact-checks={broken}", f"--fact-checks={reviews}"]
+    desk = Desk(None, tmp_path / "log", flags, {})
+    try:
+        desk.wait_for_state("live")
+        assert [one["url"] for one in until(lambda: check(desk)["precedents"])] == [REVIEW.url]
+        answer = check(desk, lions := "Three lions got out of the city zoo")
+        assert (answer["precedents"], answer["notes"][0][:29]) == ([], "broken.json could not be read")
+        for verdict, wanted in (("false", [("verdict", "Ana", "same")]), ("withdrawn", [])):
+            given = {"claim_id": answer["claims"][0]["claim_id"], "verdict": verdict, "by": "Ana"}
+            assert desk.request("/api/verdicts", given)[0] == 201
+            found = check(desk, lions)["precedents"]
+            assert [(one["kind"], one["publisher"], one["relation"]) for one in found] == wanted
+    finally:
+        desk.child.kill()
