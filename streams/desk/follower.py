@@ -50,6 +50,7 @@ class Follower(Feed):
         self._names = {settings.topic(name): name for name in TOPICS}
         self._partitions: set[TopicPartition] = set()
         self._read_to: dict[TopicPartition, tuple[int, int]] = {}  # as `read_positions`
+        self._firsts: dict[TopicPartition, Any] = {}  # the offset and time of each one's first record
         self._detail = "Connecting to Kafka."
 
     async def follow(self) -> None:
@@ -167,10 +168,17 @@ class Follower(Feed):
         """Measure the lag. A consumer says nothing when its broker dies, so this is the pulse too."""
         async with asyncio.timeout(_PATIENCE_SECONDS):
             ends = await consumer.end_offsets(list(self._partitions))
-            if shorter := {part.topic for part, end in ends.items() if end < self._read_to.get(part, (0, 0))[0]}:
-                await asyncio.to_thread(self._start_again, shorter)
-                return False
+            firsts = await consumer.offsets_for_times(dict.fromkeys(self._partitions, 0))
             self._behind = sum([max(0, end - await consumer.position(part)) for part, end in ends.items()])
+        # While a topic lasts, its end does not go back, and its first record only gives way to a later one.
+        replaced = {part.topic for part, end in ends.items() if end < self._read_to.get(part, (0, 0))[0]}
+        for part, first in firsts.items():
+            if first and (before := self._firsts.get(part)) and first != before and first.offset <= before.offset:
+                replaced.add(part.topic)
+        self._firsts = firsts
+        if replaced:
+            await asyncio.to_thread(self._start_again, replaced)
+            return False
         allowed = _LIVE_WITHIN if self._state == "live" or self._read_to else 0
         self._enter("live" if self._behind <= allowed else "catching_up")
         return True
