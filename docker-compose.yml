@@ -116,6 +116,8 @@ services:
       <<: *settings
       CLAIMSTREAM_ARCHIVE: postgresql://claimstream@postgres/claimstream
       PGPASSFILE: /secrets/pgpass
+      NUMBA_CACHE_DIR: /home/claimstream/.cache/numba
+      XDG_CACHE_HOME: /home/claimstream/.cache
     env_file: [{path: desk.env, required: false}]  # webhooks' URLs and secrets
     depends_on:
       kafka:

@@ -26,7 +26,7 @@ worker:
     # Ephemeral storage is /tmp, which keeps what has left the window: see docs/runbook.md, "Size".
     requests: {cpu: "1", memory: 2Gi, ephemeral-storage: 10Gi}
     limits: {memory: 4Gi}
-  # For a trained model, mount its folder and set `settings.model`.
+  # For a trained model, mount its folder here and under `desk`, and set `settings.model`.
   extraVolumes: []
   extraVolumeMounts: []
 
