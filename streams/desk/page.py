@@ -5,7 +5,13 @@ import hashlib
 from pathlib import Path
 
 _STATIC = Path(__file__).with_name("static")
-_VIEWS = ("dom", "words", "charts", "lists", "details", "verdicts")
+# The scripts share one scope, in this order: what all use, the parts of views, the views, and what surrounds them.
+_SCRIPTS = (
+    *("dom", "address", "words", "charts", "controls", "steady", "notices", "dialogs", "session"),
+    *("verdicts", "corrections", "precedents", "claim-rows", "posts", "spread"),
+    *("board", "story", "claim", "review", "briefing", "search", "check", "sources", "alerts", "audit"),
+    *("header", "keys", "app"),
+)
 
 
 def _allowed(source: str) -> str:
@@ -14,7 +20,7 @@ def _allowed(source: str) -> str:
 
 def build_page(snapshot: bytes | None = None) -> tuple[bytes, str]:
     """The page and its Content-Security-Policy. Given a snapshot (JSON), it reads that and never the network."""
-    names = (*_VIEWS, "live" if snapshot is None else "snapshot", "app")
+    names = ("live" if snapshot is None else "snapshot", *_SCRIPTS)
     script = '"use strict";\n' + "".join((_STATIC / f"{name}.js").read_text("utf-8") for name in names)
     style = (_STATIC / "desk.css").read_text("utf-8")
     policy = (

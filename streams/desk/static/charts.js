@@ -32,21 +32,3 @@ function timelineChart({ timeline, posts }) {
       `each bar is ${span(timeline.step_seconds)}; the tallest is ${plural(Math.max(...timeline.posts), "post")}`,
       drawn < posts && `. It shows ${count(drawn)} of the claim’s ${count(posts)} posts.`));
 }
-
-const gauge = (...parts) =>
-  h("svg.gauge", { viewBox: "0 0 100 4", preserveAspectRatio: "none", "aria-hidden": "true" },
-    h("rect.track", { width: 100, height: 4 }), parts);
-
-const filled = (kind, share) => h(`rect.${kind}`, { width: Math.max(0, Math.min(1, share)) * 100, height: 4 });
-
-/** A probability as a lean from even odds, so that "no idea" looks like nothing. */
-const lean = (probability) =>
-  gauge(
-    h(`rect.${probability < 0.5 ? "against" : "for"}`,
-      { x: Math.min(probability, 0.5) * 100, width: Math.abs(probability - 0.5) * 100, height: 4 }),
-    h("rect.middle", { x: 49, width: 2, height: 4 }));
-
-/** Independent sources within reach, on a square-root scale so that one viral claim does not flatten the rest. */
-const reachGauge = (claim, mostPosts) =>
-  gauge(filled("reach", Math.sqrt(claim.posts / mostPosts)),
-    filled("independent", Math.sqrt(claim.independent_sources / mostPosts)));

@@ -2,18 +2,22 @@
 
 const SVG_TAGS = new Set(["svg", "rect", "line", "title"]);
 
-/** h("td.number.wide", {title: "…"}, ...children). Attributes are optional; null and false are left out. */
+const flatten = (children) => children.flat(Infinity).filter((child) => child != null && child !== false && child !== "");
+
+/** h("td.number.wide", {title: "…"}, ...children). Attributes are optional; null and false are left out.
+ *  An `onclick` is a function. It is kept as a property, which `morph` renews. */
 function h(spec, ...children) {
   const [tag, ...classes] = spec.split(".");
   const node = SVG_TAGS.has(tag)
     ? document.createElementNS("http://www.w3.org/2000/svg", tag)
     : document.createElement(tag);
-  const attributes = children[0]?.constructor === Object ? children.shift() : {};
+  const { onclick, ...attributes } = children[0]?.constructor === Object ? children.shift() : {};
+  if (onclick) node.onclick = onclick;
   for (const [name, value] of Object.entries(attributes)) {
     if (value != null && value !== false) node.setAttribute(name, value === true ? "" : value);
   }
   node.classList.add(...classes.filter(Boolean));
-  node.append(...children.flat(Infinity).filter((child) => child != null && child !== false));
+  node.append(...flatten(children));
   return node;
 }
 
@@ -25,7 +29,8 @@ function morph(parent, wanted) {
     if (!spare.has(keyOf(node))) spare.set(keyOf(node), []);
     spare.get(keyOf(node)).push(node);
   }
-  const nodes = wanted.map((fresh) => {
+  const nodes = flatten(wanted).map((child) => {
+    const fresh = child instanceof Node ? child : document.createTextNode(child);
     const node = spare.get(keyOf(fresh))?.shift();
     if (node) update(node, fresh);
     return node ?? fresh;
@@ -42,23 +47,24 @@ function update(node, fresh) {
     return;
   }
   const { value, checked } = fresh;
-  if (!node.isEqualNode(fresh)) {
-    for (const name of node.getAttributeNames()) if (!fresh.hasAttribute(name)) node.removeAttribute(name);
-    for (const { name, value } of fresh.attributes) if (node.getAttribute(name) !== value) node.setAttribute(name, value);
-    morph(node, [...fresh.childNodes]);
-  }
-  if (node.matches("input, select") && node !== document.activeElement) Object.assign(node, { value, checked });
+  node.onclick = fresh.onclick;
+  for (const name of node.getAttributeNames()) if (!fresh.hasAttribute(name)) node.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+  morph(node, [...fresh.childNodes]);
+  // A field in a form is the reader's draft. Any other shows what the address says.
+  if (!node.matches("input, select") || node.form || node.isBeingTyped) return;
+  if (node.value !== value) node.value = value;
+  if (node.type === "checkbox") node.checked = checked;
 }
 
-function searchParams(params) {
-  const pairs = Object.entries(params).flatMap(([name, value]) => [value].flat().map((item) => [name, item]));
-  return new URLSearchParams(pairs.filter(([, value]) => value != null && value !== "" && value !== false));
-}
+/** A link to another site. Only http and https are ever clickable: anything else gives the words alone. */
+const outside = (url, ...words) =>
+  /^https?:\/\/[^\s/]/i.test(url ?? "")
+    ? h("a.outside", { href: url, target: "_blank", rel: "noopener noreferrer", title: url }, words)
+    : h("span", words);
 
-function href(view, params = {}) {
-  const query = searchParams(params).toString();
-  return `#/${view}${query && "?" + query}`;
-}
+/** The parts that are there, with a separator between them. */
+const joined = (parts, between = " · ") => parts.filter(Boolean).flatMap((part, place) => (place ? [between, part] : [part]));
 
 function download(blob, name) {
   const link = h("a", { href: URL.createObjectURL(blob), download: name });

@@ -1,35 +1,59 @@
 // The views' data, from the desk's API.
 // The token is kept for this tab and sent as a header. A cookie would also go to every other port of this host.
 
+const PATIENCE_MS = 20_000;
+
+/** A browser encodes a few characters of a `#token=` link and leaves "%" alone, so the token may be either reading. */
+function decodedToken(token) {
+  try {
+    return decodeURIComponent(token);
+  } catch {
+    return token.replace(/%(22|3C|3E|60)/g, decodeURIComponent);
+  }
+}
+
 const desk = {
   live: true,
 
-  async request(path, params = {}, options = {}) {
-    const token = sessionStorage.getItem("claimstream.token");
-    const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
-    const response = await fetch(`api/${path}?${searchParams(params)}`, { signal: AbortSignal.timeout(20_000), ...options, headers })
-      .catch(() => { throw new Error("The desk does not answer."); });
-    if (response.ok) return response;
-    const { error } = await response.json().catch(() => ({ error: `The desk answered ${response.status}.` }));
-    throw Object.assign(new Error(error), { status: response.status });
+  async request(path, params = {}, body, { token = sessionStorage.getItem("claimstream.token"), patient, retry } = {}) {
+    if (token && !/^[ -~]+$/.test(token)) throw refusal("The token is wrong.", { status: 401 });
+    const response = await fetch(`api/${path}?${searchParams(params)}`, {
+      method: body ? "POST" : "GET",
+      body: body && JSON.stringify(body),
+      headers: { ...(body && { "Content-Type": "application/json" }), ...(token && { Authorization: `Bearer ${token}` }) },
+      redirect: "manual",
+      signal: patient ? null : AbortSignal.timeout(PATIENCE_MS),
+    }).catch(() => { throw refusal("The desk does not answer.", { unknown: true }); });
+    if (response.ok) {
+      if (retry) sessionStorage.setItem("claimstream.token", token);
+      return response;
+    }
+    const { status } = response;
+    if (status === 401 && token && !retry && decodedToken(token) !== token) {
+      return this.request(path, params, body, { token: decodedToken(token), patient, retry: true });
+    }
+    const { error } = await response.json().catch(() => ({}));
+    if (typeof error === "string") throw refusal(error, { status, unknown: status >= 500 });
+    // Not the desk's own answer, so a proxy's.
+    if ([0, 401, 403].includes(status)) throw refusal("Your sign-in has ended. Reload the page to sign in again.");
+    throw refusal("The desk does not answer.", { unknown: true });
   },
 
-  /** Null if there is no such claim or source. */
+  /** Null if there is no such claim, story or source. */
   async get(path, params) {
     try {
       return await (await this.request(path, params)).json();
     } catch (error) {
-      if (error.status === 404 && (path === "claim" || path === "source")) return null;
+      if (error.status === 404 && typeof params?.id === "string") return null;
       throw error;
     }
   },
 
-  async csv(params) {
-    return (await this.request("claims.csv", params, { signal: null })).blob();
+  async post(path, body) {
+    return (await this.request(path, {}, body)).json();
   },
 
-  sendVerdict(verdict) {
-    const headers = { "Content-Type": "application/json" };
-    return this.request("verdicts", {}, { method: "POST", headers, body: JSON.stringify(verdict) });
+  async file(path, params, body) {
+    return (await this.request(path, params, body, { patient: true })).blob();
   },
 };

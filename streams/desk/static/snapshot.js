@@ -1,65 +1,107 @@
-// The views' data, from the snapshot inside a report. Its orders and its CSV were worked out when it was written.
+// The views' data, from the snapshot inside a report. The archive's queries gave its records, orders and CSV lines when
+// it was written, and this only picks among them. Where it holds a part, `in_run` is the run's own count if that is
+// known, and `partial` is true.
 
 const snapshot = JSON.parse(document.getElementById("snapshot").textContent);
 const claimsById = new Map(snapshot.claims.map((claim) => [claim.claim_id, claim]));
-const survivorOf = (id) => claimsById.get(Object.hasOwn(snapshot.survivors, id) ? snapshot.survivors[id] : id);
-const quotedSources = (claim) => [claim.first_post, ...claim.supporting, ...claim.denying].map((post) => post?.source_id);
-const foldCase = (text) => text.normalize("NFKD").toLowerCase().replace(/[\u0300-\u036f]/g, "");
-const hasWords = (text, query = "") => foldCase(query).split(/\s+/).every((word) => foldCase(text).includes(word));
+const survivors = new Map(Object.entries(snapshot.survivors));
+const survivorOf = (id) => claimsById.get(survivors.get(id) ?? id);
+const isPart = (name) => snapshot[name].length < snapshot.totals[name];
 const inTheme = ({ theme }) => (item) => !theme || item.theme === theme;
-const auditEntries = snapshot.verdicts.map((entry, number) => ({ ...entry, number, ...wordingOf(survivorOf(entry.claim_id)) }));
 
-function paged(name, items, { offset, limit = 50 }) {
-  const start = Number(offset) || 0;
-  return { total: items.length, [name]: items.slice(start, start + limit) };
+const bareWords = (text) => ` ${text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").replace(/[^\p{L}\p{N}]+/gu, " ").trim()}`;
+
+/** Every word and "quoted phrase" of the query, whatever their case, accents and punctuation. */
+function hasWords(texts, query = "") {
+  const text = texts.map((one) => bareWords(one ?? "")).join(" | ");
+  return (query.match(/["“”„][^"“”„]+["“”„]|\S+/g) ?? []).every((part) => text.includes(bareWords(part).trim()));
 }
 
-function matchingClaims(query) {
-  const matches = (snapshot.claim_orders[query.sort ?? "top"] ?? [])
-    .map((place) => snapshot.claims[place])
-    .filter(inTheme(query))
-    .filter((claim) => (!query.status || claim.status === query.status) && (!query.active || claim.active))
-    .filter((claim) => !query.id || query.id.includes(claim.claim_id))
-    .filter((claim) => !query.source || [query.source].flat().some((id) => quotedSources(claim).includes(id)))
-    .filter((claim) => !query.q || hasWords(claim.text, query.q) || survivorOf(query.q.trim()) === claim);
-  const claims = matches.filter((claim) => query.chatter || !claim.chatter);
-  const posts = (list) => list.reduce((sum, claim) => sum + claim.posts, 0);
-  return { claims, hidden: matches.length - claims.length, hidden_share: 1 - posts(claims) / posts(matches) };
+function paged(name, items, { offset, limit = 50 }, whole = name) {
+  const start = Number(offset) || 0;
+  return { total: items.length, [name]: items.slice(start, start + limit), partial: isPart(whole) };
+}
+
+const FLAGGED = { disputed: ["disputed"], false: ["likely_false", "refuted"] };
+const hasStatus = ({ flag, status }) => (item) =>
+  (!status || item.status === status) && (!flag || Object.hasOwn(FLAGGED, flag) && FLAGGED[flag].includes(item.status));
+
+function matching(query) {
+  const listed = query.sort === "review" ? snapshot.review.map(survivorOf) : snapshot.claims;
+  const all = listed.filter(inTheme(query)).filter(hasStatus(query))
+    .filter((claim) => (!query.active || claim.active) && (!query.id || query.id.map(survivorOf).includes(claim)))
+    .filter((claim) => !query.q || hasWords([claim.text, claim.statement], query.q) || survivorOf(query.q.trim()) === claim);
+  const claims = all.filter((claim) => query.chatter || !claim.chatter);
+  const isCounted = (query.flag || query.status && query.status !== "unverified") && !query.q && !query.active;
+  const in_run = isCounted ? snapshot.flagged.filter(inTheme(query)).filter(hasStatus(query))
+    .reduce((sum, group) => sum + (query.chatter || !group.chatter ? group.claims : 0), 0) : undefined;
+  return { claims, hidden: all.length - claims.length, in_run, partial: !isCounted && isPart("claims") };
+}
+
+function storiesOf(claims, sort = "top") {
+  const wanted = new Set(claims);
+  return (Object.hasOwn(snapshot.story_orders, sort) ? snapshot.story_orders[sort] : []).map(([place, score, first]) => {
+    const story = snapshot.stories[place];
+    return { ...story, score, claims: [...new Set([...first, ...story.claims])].map(survivorOf).filter((claim) => wanted.has(claim)) };
+  }).filter((story) => story.claims.length);
+}
+
+function quotedPosts(claim) {
+  const posts = new Map([claim.first_post, ...claim.supporting, ...claim.denying].filter(Boolean).map((post) => [post.id, post]));
+  return [...posts.values()].map((post) => ({ ...post, claims: [{ ...claim, role: post.role }] }));
 }
 
 const answers = {
-  overview: () => ({
-    themes: snapshot.themes,
-    totals: snapshot.totals,
-    held: Object.fromEntries(Object.keys(snapshot.totals).map((name) => [name, snapshot[name].length])),
-  }),
+  overview: () => snapshot,
+  me: () => ({ name: null, role: "reader" }),
   claims(query) {
-    const { claims, ...chatter } = matchingClaims(query);
-    return { ...paged("claims", claims, query), ...chatter };
+    const { claims, ...counts } = matching(query);
+    return { ...paged("claims", claims, query), ...counts };
+  },
+  stories(query) {
+    const { claims, ...counts } = matching(query);
+    return { ...paged("stories", storiesOf(claims, query.sort), query), ...counts, claims: claims.length };
+  },
+  story({ id }) {
+    const story = storiesOf(snapshot.claims).find((one) => one.story_id === id);
+    return story && { story };
   },
   claim({ id }) {
     const claim = survivorOf(id);
-    if (!claim) return null;
     const about = (event) => survivorOf(event.claim_id) === claim;
-    const quoted = quotedSources(claim);
-    const sources = snapshot.sources.filter(inTheme(claim)).filter((source) => quoted.includes(source.source_id));
-    return { claim, sources, verdicts: auditEntries.filter(about), alerts: snapshot.alerts.filter(about) };
+    return claim && {
+      claim, story: snapshot.stories.find((story) => story.claims.includes(claim.claim_id)), sources: snapshot.sources.filter(inTheme(claim)),
+      verdicts: snapshot.verdicts.filter(about), alerts: snapshot.alerts.filter(about), corrections: [], changes: [],
+    };
   },
-  sources(query) {
-    const sources = (snapshot.source_orders[query.sort ?? "record"] ?? []).map((place) => snapshot.sources[place]);
-    const named = (source) => hasWords(`${source.source_id} @${source.name ?? ""}`, query.q);
-    return paged("sources", sources.filter(inTheme(query)).filter(named), query);
+  spread: () => null,
+  posts({ claim, source, role, ...query }) {
+    const posts = (claim ? [survivorOf(claim)] : snapshot.claims.filter(inTheme(query))).flatMap(quotedPosts);
+    return paged("posts", posts.filter((post) => (!source || post.source_id === source) && (!role || post.claims[0].role === role)), query);
   },
+  sources: (query) => paged("sources", snapshot.sources.filter(inTheme(query)).filter((source) => hasWords([source.source_id, source.name], query.q)), query),
   source: ({ theme, id }) => snapshot.sources.find((source) => source.theme === theme && source.source_id === id),
-  alerts: (query) => paged("alerts", snapshot.alerts.filter(inTheme(query)), query),
-  verdicts: (query) => paged("verdicts", auditEntries, query),
+  alerts: (query) => ({
+    ...paged("alerts", snapshot.alerts.filter(inTheme(query)).filter((alert) => !query.kind || alert.kind === query.kind), query),
+    in_run: query.theme || query.kind ? undefined : snapshot.totals.alerts,
+  }),
+  audit: (query) => paged("entries", snapshot.verdicts.filter(inTheme(query))
+    .filter((entry) => hasWords([entry.by, entry.note, entry.claim_id, entry.text], query.q)), query, "verdicts"),
+  briefing({ theme }) {
+    const groups = Object.keys(STATUS).map((status) => [status, answers.claims({ theme, status, limit: 10 })]);
+    return {
+      ...Object.fromEntries(groups.map(([status, { claims, in_run }]) => [status, { claims, total: in_run }])),
+      theme, as_of: latestPost(), stories: answers.stories({ theme, limit: 10 }).stories,
+    };
+  },
 };
 
 const desk = {
   live: false,
   get: async (path, query) => answers[path](query),
-  async csv(query) {
-    const lines = matchingClaims(query).claims.map((claim) => snapshot.csv.lines[snapshot.claims.indexOf(claim)]);
+  async file(path, query, body) {
+    const claims = body ? body.ids.map(survivorOf) : storiesOf(matching(query).claims, query.sort).flatMap((story) => story.claims);
+    const lines = claims.map((claim) => snapshot.csv.lines[snapshot.claims.indexOf(claim)]);
     return new Blob([snapshot.csv.header, ...lines], { type: "text/csv" });
   },
 };

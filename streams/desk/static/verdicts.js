@@ -1,53 +1,69 @@
 // Showing verdicts, and the form that gives one.
 
-const dialog = document.getElementById("dialog");
-dialog.addEventListener("close", () => dialog.open || dialog.replaceChildren()); // it may quote a post
+const VERDICT = {
+  true: { act: "Confirm", status: "confirmed" },
+  false: { act: "Refute", status: "refuted" },
+  withdrawn: { act: "Withdraw" },
+};
 
-const verdictWord = ({ verdict }) =>
-  verdict === "withdrawn" ? h("span.status", "Withdrawn") : badge(verdict === "true" ? "confirmed" : "refuted");
+const verdictBadge = ({ verdict }) => (VERDICT[verdict].status ? badge(VERDICT[verdict].status) : h("span.status", "Withdrawn"));
+const inForce = (claim) => (claim.verdicts?.length ? claim.verdicts : [claim.verdict].filter(Boolean));
 
-const verdictReason = ({ by, note }) => h("span", h("b", h("bdi", by || "No name")), note && [": ", h("bdi", note)]);
+/** Whether the claim still reads as it did when this verdict was given. */
+const judgedThese = (verdict, claim) => [claim.statement, claim.text].includes(verdict.text);
+
+const wordsJudged = ({ text }) => (text ? ["The words judged: ", quoted(text)] : "The words judged are not on record, or their post was deleted.");
+
+const verdictLines = (verdict) => h("div.verdict",
+  h("p", verdictBadge(verdict), " by ", h("b", personName(verdict.by)), verdict.at && h("span.quiet", `, ${when(verdict.at, true)} UTC`),
+    verdict.note && [": ", h("bdi", verdict.note)]),
+  verdict.verdict !== "withdrawn" && h("p.judged", wordsJudged(verdict)));
 
 const awaiting = ({ pending_verdict: { verdict, by } }) =>
-  `“${VERDICT[verdict].act}” by ${by || "a person"} is stored, and waiting for a worker. The status and figures are from before it.`;
+  [`“${VERDICT[verdict].act}” by `, personName(by), " is stored but not yet applied. The status and figures are from before it."];
 
+/** The person's own verdict gives its place to Withdraw, so that the keyboard's focus is not lost. */
 function verdictButtons(claim) {
-  const standing = claim.pending_verdict?.verdict ?? { confirmed: "true", refuted: "false" }[claim.status];
-  // The verdict that stands gives its place to Withdraw, so that the keyboard's focus is not lost.
-  return ["true", "false"].map((verdict) => (verdict === standing ? "withdrawn" : verdict)).map((value) =>
-    h("button", { "data-act": "verdict", "data-claim": claim.claim_id, value, disabled: claim.gone }, VERDICT[value].act));
+  const mine = [...inForce(claim), claim.pending_verdict].findLast((verdict) => verdict?.by && verdict.by === myName());
+  const [claimId, words] = [claim.claim_id, { post_id: claim.post_id, statement: claim.statement }];
+  return ["true", "false"].map((verdict) => (verdict === mine?.verdict ? "withdrawn" : verdict)).map((verdict) =>
+    button(VERDICT[verdict].act, () => askForVerdict(claimId, verdict, words), { "data-verdict": verdict }));
 }
 
-function openDialog(title, ...content) {
-  dialog.replaceChildren(h("h2", { id: "dialog-title" }, title), ...content);
-  dialog.showModal();
-}
+/** `seen` starts as the words on the page. The desk refuses a verdict if they, or the verdicts, have changed since. */
+function askForVerdict(id, verdict, seen) {
+  let now = null;
 
-function askForVerdict(claim, verdict, onRecorded) {
-  const problem = h("p.problem", { role: "alert" });
-  const send = h("button.primary", VERDICT[verdict].act);
-  const known = localStorage.getItem("claimstream.name") ?? "";
-  const name = h("input", { value: known, required: true, maxlength: 100, autofocus: !known, autocomplete: "name" });
-  const note = h("input", { maxlength: 2000, autofocus: Boolean(known), placeholder: "What did you check?", autocomplete: "off" });
-  const form = h("form",
-    h("p.quote", { dir: "auto", "data-claim": claim.claim_id }, stated(claim)),
-    h("p.quiet", claim.active
-      ? "Everyone sees this verdict, and it reweighs the claim’s sources. It can be withdrawn, but stays in the audit list."
-      : "This claim has left the window. The verdict is recorded, but will move no other claim."),
-    h("label", "Your name", name), h("label", "Note", note), problem,
-    h("div.actions", send, h("button", { type: "button", "data-act": "close" }, "Cancel")));
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    send.disabled = true;
-    localStorage.setItem("claimstream.name", name.value);
+  async function current() {
+    const page = await desk.get("claim", { id });
+    if (!page) return [h("p.caution", "This claim has been deleted.")];
+    const { claim, verdicts } = page;
+    now = { post_id: claim.post_id, statement: claim.statement, verdict: Math.max(0, ...verdicts.map(({ number }) => number)) };
+    seen = { verdict: now.verdict, ...seen };
+    return [
+      h("p.quote", { dir: "auto" }, stated(claim)),
+      h("div", { role: "status" },
+        claim.only_denied && h("p.caution", "Your verdict is on what this post denies, not on the denial. Reword the claim first, to say what that is."),
+        (now.statement !== seen.statement || now.post_id !== seen.post_id) && h("p.caution", "Its wording has changed since you chose it. Read it again."),
+        now.verdict !== seen.verdict && h("p.caution", "A verdict was given or withdrawn while this form was open."),
+        verdicts.filter((one) => one.in_force).map(verdictLines)),
+      h("p.quiet", verdict === "withdrawn" ? "This takes back your own verdict, and nobody else’s. Both stay in the audit."
+        : `Everyone will see your name, your note and these words. ${claim.active
+          ? "The verdict also reweighs the claim’s sources." : "The claim has left the window, so no other claim will move."}`),
+    ];
+  }
+
+  async function send(fields) {
     try {
-      await desk.sendVerdict({ claim_id: claim.claim_id, verdict, by: name.value, note: note.value || null });
-      dialog.close();
-      onRecorded("Stored, and added to the audit list. The status follows once a worker has applied it.");
+      await desk.post("verdicts", { claim_id: id, verdict, ...signature(fields), seen });
     } catch (error) {
-      problem.textContent = error.message;
-      send.disabled = false;
+      if (error.status === 409) await current().then(() => (seen = now));
+      throw error;
     }
-  });
-  openDialog(verdict === "withdrawn" ? "Withdraw the verdict" : `${VERDICT[verdict].act} this claim`, form);
+    announce([`“${VERDICT[verdict].act}” is stored, on `, h("a", { href: claimHref(id) }, `claim ${id}`), "."]);
+  }
+
+  const title = verdict === "withdrawn" ? "Withdraw your verdict" : `${VERDICT[verdict].act} these words`;
+  const fields = [nameField(), noteField("What did you check?")];
+  ask({ title, current, fields, act: VERDICT[verdict].act, send, subject: `Your verdict on claim ${id}` });
 }

@@ -1,25 +1,36 @@
 // How figures, times and statuses are put into words.
 
+const ESTIMATE = "The machine’s estimate. No person has ruled on it.";
 const STATUS = {
-  unverified: { mark: "○", name: "Unverified", meaning: "Too little evidence either way." },
-  disputed: { mark: "◆", name: "Disputed", meaning: "Sources contradict each other." },
-  likely_true: { mark: "△", name: "Likely true", meaning: "An estimate from its sources. No person has checked it." },
-  likely_false: { mark: "▽", name: "Likely false", meaning: "An estimate from its sources. No person has checked it." },
+  unverified: { mark: "○", name: "Unverified", meaning: "Too little evidence either way. No person has ruled on it." },
+  disputed: { mark: "◇", name: "Disputed", meaning: "The machine finds that sources contradict it. No person has ruled on it." },
+  likely_true: { mark: "△", name: "Likely true", meaning: ESTIMATE },
+  likely_false: { mark: "▽", name: "Likely false", meaning: ESTIMATE },
   confirmed: { mark: "✓", name: "Confirmed", meaning: "A person ruled it true." },
   refuted: { mark: "✕", name: "Refuted", meaning: "A person ruled it false." },
 };
-const VERDICT = {
-  true: { act: "Confirm", waits: "Confirm: waiting" },
-  false: { act: "Refute", waits: "Refute: waiting" },
-  withdrawn: { act: "Withdraw", waits: "Withdraw: waiting" },
+const ROLE = {
+  asserts: ["Asserts", "States it in its own words"],
+  repeats: ["Repeats", "Reposts or copies it, which is only reach"],
+  denies: ["Denies", "Contradicts or debunks it"],
+  questions: ["Questions", "Asks about it"],
+  comments: ["Comments", "Takes no side"],
 };
-const ALERT = { surge: "↗ Surge", disputed: "◆ Disputed", reversal: "⇄ Reversal" };
+const REVIEW = {
+  precedent: ["against a precedent", "The posts’ evidence stands against a fact-check or an earlier verdict."],
+  drifted: ["drifted from its verdict", "Its posts have drifted from the words that were judged."],
+};
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+const HOUR_MS = 3_600_000;
 
-const isRuled = (claim) => claim.status === "confirmed" || claim.status === "refuted";
+const isRuled = ({ status }) => status === "confirmed" || status === "refuted";
 const count = (number) => number.toLocaleString("en");
-const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+const counted = (number, one, many) => `${count(number)} ${number === 1 ? one : many}`;
+const plural = (number, noun) => counted(number, noun, noun.replace(/y$/, "ie") + "s");
 const compact = new Intl.NumberFormat("en", { notation: "compact" }).format;
+
+/** A list's total, which is only a floor if the desk stopped counting. */
+const totalOf = (page, noun) => (page.more ? "At least " : "") + plural(page.total, noun);
 
 /** An estimate is never shown as certain. */
 function percent(probability) {
@@ -27,13 +38,19 @@ function percent(probability) {
   return probability > 0.99 ? ">99%" : probability < 0.01 ? "<1%" : `${Math.round(probability * 100)}%`;
 }
 
+/** A time with no zone is UTC, as the desk reads it. */
+const toDate = (time) => new Date(/T[\d:.]+$/.test(time) ? `${time}Z` : time ?? NaN);
+
 /** "22 Oct 14:05", in UTC. */
 function when(time, withYear = false) {
-  const date = new Date(time ?? NaN);
+  const date = toDate(time);
   if (isNaN(date)) return "undated";
   const day = `${date.getUTCDate()} ${MONTHS[date.getUTCMonth()]}${withYear ? " " + date.getUTCFullYear() : ""}`;
   return `${day} ${date.toISOString().slice(-13, -8)}`;
 }
+
+/** An ISO time so many hours later, or null if `time` is not one. */
+const shifted = (time, hours) => new Date(toDate(time).getTime() + hours * HOUR_MS).toJSON()?.replace(".000Z", "Z") ?? null;
 
 function span(seconds) {
   if (seconds < 120) return `${Math.round(seconds)} s`;
@@ -42,20 +59,16 @@ function span(seconds) {
 }
 
 /** A post's text for a list, where its links would take the room of its words. */
-const headline = (text) =>
-  text == null ? "(removed)" : text.replace(/https?:\/\/\S+/g, "").replace(/\s+/g, " ").trim() || text || "(no text)";
+const headline = (text) => (text ? text.replace(/https?:\/\/\S+/g, "").replace(/\s+/g, " ").trim() || text : "(no text)");
 
 /** A claim in a line. It is always the side that the status is about, or says that it is not. */
 const stated = ({ text, statement, only_denied }) =>
-  only_denied ? [h("span.quiet", "Known only from a denial: "), headline(text)] : [headline(statement || text)];
+  [only_denied && h("span.quiet", "Known only from a denial: "), h("bdi", headline(statement || text))];
 
-const wordingOf = ({ text, statement, only_denied } = {}) => ({ text, statement, only_denied });
+const quoted = (text) => ["“", h("bdi", text), "”"];
+const personName = (name) => h("bdi", name || "an unnamed person");
 
-function recordInWords(source) {
-  if (source.track_record < 0.5) return "no record yet";
-  return source.track_record < 3 ? "thin record" : source.track_record < 10 ? "some record" : "long record";
-}
-
+/** Only a person's verdict has a filled badge. */
 const badge = (status) =>
   h(`span.status.${status}`, { title: STATUS[status].meaning },
     h("span.mark", { "aria-hidden": "true" }, STATUS[status].mark), STATUS[status].name);

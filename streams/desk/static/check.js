@@ -1,0 +1,31 @@
+// Checking a pasted text against the claims and precedents.
+
+const MOST_CHECKED = 5000;
+
+const checkView = {
+  title: "Check",
+  ignoresTime: true,
+  // Checking runs the models, so a routine refresh reuses the answer, and renews only what may quote a post.
+  async load({ text }, pass, shown) {
+    if (!text) return {};
+    const answer = shown?.answer ?? await desk.post("check", { text });
+    const matches = new Map(answer.claims.map((claim) => [claim.claim_id, claim]));
+    const claims = matches.size ? (await desk.get("claims", { id: [...matches.keys()], chatter: true })).claims : [];
+    return { answer, claims: [...matches.values()].flatMap(({ claim_id, match, relation }) =>
+      claims.filter((claim) => claim.claim_id === claim_id).map((claim) => ({ ...claim, match, relation }))) };
+  },
+  draw: ({ answer, claims }, { text }) => [h("div.sheet",
+    h("form.check", { name: "check", "data-key": `check ${text}` }, h("h1", "Check a text"),
+      h("textarea", { name: "text", rows: 4, required: true, maxlength: MOST_CHECKED, dir: "auto", "aria-label": "Text to check", placeholder: "Paste a post, a message or a headline" }, text),
+      h("div.actions", h("button.primary", "Check"), h("span.quiet", "The text is not stored, and joins no claim."))),
+    answer && [
+      answer.notes.length > 0 && h("p.caution", answer.notes.join(" ")),
+      section("Matching claims", claims.length
+        ? claimList(claims, ({ relation }) => ({ before: [relation && h("b", `Your text ${RELATION[relation]}`)] }))
+        : h("p.quiet", "No claim in the archive matches. That says nothing about whether it is true.")),
+      section("Precedents", answer.precedents.length ? precedentList(answer.precedents)
+        : h("p.quiet", "No fact-check or verdict that this desk holds is linked to it.")),
+      h("dl.figures", figure("Credibility", percent(answer.credibility),
+        ["how the text presents itself, which is no evidence of truth", answer.reasons.length > 0 && `: ${answer.reasons.join("; ")}`])),
+    ])],
+};
