@@ -1,130 +1,79 @@
-"""`report.html`: the desk's views over the top of a finished run, read-only and in one file."""
+"""`report.html`: the desk's views over an excerpt of a finished run, read-only and in one file.
 
-from collections import defaultdict
+The excerpt's claims go into an archive in memory, and the page holds what the desk's own queries answer from that.
+"""
+
 from collections.abc import Mapping, Sequence
-from itertools import chain, islice, zip_longest
-from operator import attrgetter
-from typing import Any
 
 import msgspec
-import numpy as np
+from msgspec.structs import replace
+from sqlalchemy import Connection
 
-from claimstream.streams.desk import ranking
+from claimstream.streams.archive.database import Archive
+from claimstream.streams.archive.intake import messages_of, take
+from claimstream.streams.desk.answers.audit import audit_list
+from claimstream.streams.desk.answers.claims import claim_list, claim_numbers
+from claimstream.streams.desk.answers.listings import listings
+from claimstream.streams.desk.answers.lists import Answer
+from claimstream.streams.desk.answers.overview import overview
+from claimstream.streams.desk.answers.stories import story_list
+from claimstream.streams.desk.excerpt import MOST_CLAIMS, MOST_EVENTS, Excerpt
 from claimstream.streams.desk.export import HEADER, csv_lines
-from claimstream.streams.desk.listing import exhibits, listing
 from claimstream.streams.desk.page import build_page
-from claimstream.streams.desk.table import Column, best
-from claimstream.streams.records import Alert, Claim, Source, Verdict
+from claimstream.streams.desk.queries import AuditQuery, ClaimQuery
+from claimstream.streams.records import Story, Verdict
 
-MOST_CLAIMS = 500
-MOST_CLAIM_BYTES = 4_000_000
-MOST_SOURCES = 300  # besides those that the claims quote
-MOST_EVENTS = 150  # alerts, and verdicts
+_EVERY = ClaimQuery(chatter=True, limit=MOST_CLAIMS)
 
 
-def build_report(
-    claims: Sequence[Claim],
-    sources: Sequence[Source],
-    alerts: Sequence[Alert],
-    verdicts: Sequence[Verdict],
-    totals: Mapping[str, int] | None = None,
-) -> bytes:
-    """The page, given the last record of each claim, source and alert, and the verdicts in order.
-
-    If these are only a part of the run, `totals` says how many "claims", "sources" or "alerts" it had in all.
-    """
-    merged: dict[str, str] = {}
-    themes: dict[str, list[Claim]] = defaultdict(list)
-    for claim in claims:
-        if claim.merged_into is None:
-            themes[claim.theme].append(claim)
-        else:
-            merged[claim.claim_id] = claim.merged_into
-
-    def survivor(claim_id: str) -> str:
-        seen = set()
-        while claim_id in merged and claim_id not in seen:
-            seen.add(claim_id)
-            claim_id = merged[claim_id]
-        return claim_id
-
-    last_alerts = sorted(alerts, key=lambda alert: alert.at or "")[-MOST_EVENTS:][::-1]
-    last_verdicts = verdicts[-MOST_EVENTS:][::-1]
-    events: list[Alert | Verdict] = [*last_alerts, *last_verdicts]
-    cited = {event.claim_id: survivor(event.claim_id) for event in events}
-    shown = _top_claims(list(themes.values()), set(cited.values()))
-    clocks = dict.fromkeys(themes, "")
-    for claim in chain(shown, *(held[-100:] for held in themes.values())):  # the newest stand in for a pass over all
-        clocks[claim.theme] = max(clocks[claim.theme], claim.as_of or "")
-
-    figures = [ranking.claim_figures(c, 0) for c in shown]
-    columns = _columns(ranking.CLAIM_COLUMNS, figures)
-    columns["quiet_seconds"] = np.array([ranking.seconds(clocks[c.theme]) for c in shown]) - columns["last_seen"]
-    growth = ranking.CLAIM_ORDERS["growth"](columns).tolist()
-    listings = [listing(c, None, int(recent)) for c, recent in zip(shown, growth, strict=True)]
-    encoded = [msgspec.Raw(msgspec.json.encode(one)) for one in listings]
-    fit = np.searchsorted(np.cumsum([len(record) for record in encoded]), MOST_CLAIM_BYTES)
-    shown, columns = shown[:fit], {name: column[:fit] for name, column in columns.items()}
-    orders = {name: best(ranking.claim_scores(columns, name), len(shown)) for name in ranking.CLAIM_ORDERS}
-    orders["review"] = orders["review"][ranking.awaits_review(columns)[orders["review"]]]
-
-    people = _top_sources(sources, shown)
-    columns = _columns(ranking.SOURCE_COLUMNS, [ranking.source_figures(source, 0) for source in people])
-    snapshot = {
-        "themes": [
-            {"name": name, "claims": len(themes[name]), "as_of": clocks[name] or None} for name in sorted(themes)
+def build_report(excerpt: Excerpt, verdicts: Sequence[Verdict], totals: Mapping[str, int]) -> bytes:
+    """`totals` says how many "posts", "claims", "sources" and "alerts" the whole run had."""
+    alerts, last_verdicts = excerpt.alerts(), verdicts[-MOST_EVENTS:]
+    cited = [*(verdict.claim_id for verdict in last_verdicts), *(alert.claim_id for alert in alerts)]
+    claims = excerpt.claims(cited)
+    families = excerpt.stories(claims)
+    archive = Archive.in_memory()
+    stories = messages_of("stories", ((one.story_id, one) for family in families.values() for one in family))
+    take(archive, stories + messages_of("claims", ((claim.claim_id, claim) for claim in claims)))
+    with archive.reading() as db:
+        snapshot = _board(db, families)
+    # Only now, so that each claim is shown as the run left it.
+    take(archive, messages_of("verdicts", ((verdict.claim_id, verdict) for verdict in last_verdicts)))
+    with archive.reading() as db:
+        snapshot["verdicts"] = audit_list(db, AuditQuery(limit=MOST_EVENTS))["entries"]
+    archive.close()
+    snapshot |= {
+        "totals": {**totals, "verdicts": len(verdicts)},
+        "flagged": [
+            {"theme": theme, "status": status, "chatter": chatter, "claims": count}
+            for (theme, status, chatter), count in excerpt.flagged().items()
         ],
-        "totals": {
-            "claims": len(claims) - len(merged),
-            "sources": len(sources),
-            "alerts": len(alerts),
-            "verdicts": len(verdicts),
-            **(totals or {}),
-        },
-        "claims": encoded[:fit],
-        "claim_orders": {name: order.tolist() for name, order in orders.items()},
-        "csv": {"header": HEADER, "lines": csv_lines(listings[:fit])},
-        "survivors": cited,
-        "sources": people,
-        "source_orders": {n: best(score(columns), len(people)).tolist() for n, score in ranking.SOURCE_ORDERS.items()},
-        "alerts": list(last_alerts),
-        "verdicts": list(last_verdicts),
+        "survivors": {key: excerpt.survivor("claims", key) for key in cited},
+        "sources": excerpt.sources(claims),
+        "alerts": alerts,
     }
     return build_page(msgspec.json.encode(snapshot))[0]
 
 
-def _columns(names: Sequence[str], rows: Sequence[Sequence[float]]) -> dict[str, Column]:
-    return dict(zip(names, np.array(rows, float).reshape(-1, len(names)).T, strict=True))
-
-
-def _column(records: Sequence[Any], field: str) -> Column:
-    return np.fromiter(map(attrgetter(field), records), float, len(records))
-
-
-def _most_prominent(claims: list[Claim], count: int) -> list[Claim]:
-    # Reading one figure of every claim costs as much as writing the report, so only the widely posted are ranked.
-    claims = [claims[place] for place in best(_column(claims, "posts"), 4 * count).tolist()]
-    fields = {"relevance": "relevance", "posts": "posts", "independent": "independent_sources"}
-    columns = {name: _column(claims, field) for name, field in fields.items()}
-    scores = ranking.prominence(columns | {"factual": np.fromiter(map(ranking.factual, claims), float)})
-    return [claims[place] for place in best(scores, count).tolist()]
-
-
-def _top_claims(themes: list[list[Claim]], cited: set[str]) -> list[Claim]:
-    """Those that an alert or a verdict names, then each theme's most prominent in turn, with what superseded them."""
-    named = [claim for theme in themes for claim in theme if claim.claim_id in cited] if cited else []
-    turns = zip_longest(*(_most_prominent(theme, MOST_CLAIMS) for theme in themes))
-    top = list(islice(filter(None, chain(named, *turns)), MOST_CLAIMS + len(named)))
-    wanted = {claim.superseded_by for claim in top} - {None}
-    later = {claim.claim_id: claim for claim in chain(*themes) if claim.claim_id in wanted} if wanted else {}
-    pairs = ((claim, later.get(claim.superseded_by or "")) for claim in top)
-    return list({claim.claim_id: claim for claim in chain(*pairs) if claim}.values())[:MOST_CLAIMS]
-
-
-def _top_sources(sources: Sequence[Source], claims: Sequence[Claim]) -> list[Source]:
-    """Those with the longest records, and those that the claims quote."""
-    quoted = {(claim.theme, post.source_id) for claim in claims for post in exhibits(claim)}
-    ids = {source_id for _, source_id in quoted}
-    top = [sources[place] for place in best(_column(sources, "track_record"), MOST_SOURCES).tolist()]
-    found = [source for source in sources if source.source_id in ids and (source.theme, source.source_id) in quoted]
-    return found + [source for source in top if (source.theme, source.source_id) not in quoted]
+def _board(db: Connection, families: Mapping[str, Sequence[Story]]) -> Answer:
+    claims = listings(db, claim_numbers(db, _EVERY, limited=False))
+    by_order = {
+        order: story_list(db, replace(_EVERY, sort=order), MOST_CLAIMS)["stories"]
+        for order in ("top", "growth", "dispute", "value", "newest")
+    }
+    stories = {story["story_id"]: {**story, "claims": None} for story in by_order["top"]}
+    for key, family in families.items():
+        if key in stories:  # the archive has counted only the claims of the excerpt
+            stories[key]["claim_count"] = len({claim_id for one in family for claim_id in one.claim_ids})
+            stories[key]["posts"] = sum(one.posts for one in family)
+    return {
+        "themes": overview(db)["themes"],
+        "claims": claims,
+        "review": [claim.claim_id for claim in claim_list(db, replace(_EVERY, sort="review"))["claims"]],
+        "stories": [*stories.values()],
+        "story_orders": {
+            order: [(one["story_id"], one.get("score"), [c.claim_id for c in one["claims"]]) for one in listed]
+            for order, listed in by_order.items()
+        },
+        "csv": {"header": HEADER, "lines": csv_lines(claims)},
+    }

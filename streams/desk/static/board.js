@@ -8,6 +8,13 @@ const ORDERS = {
   dispute: ["Dispute", "Ordered by dispute: sources that deny, plus a quarter of those that question."],
   value: ["Value", "Ordered by value: relevance times the estimate that it is true."],
   newest: ["Newest", "The latest to begin first."],
+  ...(desk.live && { flagged: ["Last flagged", "Only flagged claims, the latest to change status first."] }),
+};
+/** The figure that the order follows, which is a whole story's. */
+const ORDER_FIGURE = {
+  dispute: ({ score }) => `dispute ${count(score)}`,
+  value: ({ score }) => `value ${score.toFixed(2)}`,
+  growth: ({ growth }) => `+${count(growth)} in 15 min`,
 };
 const FLAGS = [
   ["", "All"],
@@ -36,17 +43,19 @@ async function loadStory(story, pass, filtered) {
 const statusCounts = ({ statuses }) => ["refuted", "likely_false", "disputed", "confirmed"].filter((status) => statuses[status])
   .map((status) => h(`span.tone.${status}`, `${count(statuses[status])} ${STATUS[status].name.toLowerCase()}`));
 
-function storyRows(story, { sort }) {
+function storyRows(story, { sort, flag }) {
   const { story_id, lead, open, below, claim_count } = story;
   const several = claim_count > 1;
   const fold = button(several ? `${plural(claim_count, "claim")}, ${plural(story.posts, "post")}` : "1 claim", () => {
     if (!unfolded.delete(story_id)) unfolded.add(story_id);
     refresh();
   }, { class: "fold", "aria-expanded": String(Boolean(open)), title: "The story’s claims, updates and precedents" });
-  const order = Object.hasOwn(ORDER_FIGURE, sort) && h("b", ORDER_FIGURE[sort](story.score));
+  const order = Object.hasOwn(ORDER_FIGURE, sort) && h("b", ORDER_FIGURE[sort](story));
+  const since = (claim) => (flag === "new" || sort === "flagged") && claim.status_since &&
+    h("b", `since ${when(claim.status_since)}`, claim.was && `, was ${STATUS[claim.was].name.toLowerCase()}`);
   return h("li.story", { "data-key": lead.claim_id },
-    h("div.row.claim.lead", { "data-key": lead.claim_id }, claimCells(lead, { before: [fold, order, ...(several ? statusCounts(story) : [])] })),
-    below.length > 0 && claimList(below),
+    h("div.row.claim.lead", { "data-key": lead.claim_id }, claimCells(lead, { before: [fold, order, since(lead), ...(several ? statusCounts(story) : [])] })),
+    below.length > 0 && claimList(below, (claim) => ({ before: [since(claim)] })),
     open && h("div.unfolded",
       open.updates.length > 0 && [h("h3", "Updates"), changeList(open.updates)],
       open.precedents.length > 0 && [h("h3", "Precedents"), precedentList(open.precedents)],

@@ -9,16 +9,18 @@ const asPosted = (claim) => briefLink(claim, [claim.only_denied && "what this po
 const ruledBy = (verdict) => [` by `, personName(verdict.by), verdict.at && `, ${when(verdict.at, true)} UTC`];
 const statusInWords = (status) => h(`b.tone.${status}`, STATUS[status].name, status !== "unverified" && !isRuled({ status }) && " (machine estimate)");
 
-const briefCautions = (claim) => [
+/** `named` has the claims that the briefing refers to, by id. */
+const briefCautions = (claim, named) => [
   claim.pending && awaiting(claim),
-  claim.review && ["Up for review. ", REVIEW[claim.review][1]],
-  claim.superseded_by && "A later claim has overtaken this one, so it may be out of date.",
+  claim.review && ["it is up for review. ", REVIEW[claim.review][1]],
+  claim.superseded_by && ["it may be out of date, as a later claim has overtaken it",
+    named.has(claim.superseded_by) ? [": ", asPosted(named.get(claim.superseded_by))] : "."],
 ].filter(Boolean).map((words) => h("p.warn", "Caution: ", words));
 
 /** A verdict is reported on the words that it judged, never on the claim's wording today. */
-function briefClaim(claim) {
+function briefClaim(claim, named) {
   const { verdict } = claim;
-  if (!isRuled(claim) || !verdict) return [h("p", statusInWords(claim.status), ": ", asPosted(claim)), briefCautions(claim)];
+  if (!isRuled(claim) || !verdict) return [h("p", statusInWords(claim.status), ": ", asPosted(claim)), briefCautions(claim, named)];
   const others = inForce(claim).filter((other) => other.by !== verdict.by);
   return [
     h("p", statusInWords(claim.status), ruledBy(verdict), ": ",
@@ -28,7 +30,7 @@ function briefClaim(claim) {
     others.map((other) => h(other.verdict === verdict.verdict ? "p" : "p.warn",
       other.verdict === verdict.verdict ? "Also " : "Caution: ", VERDICT[other.verdict].status, ruledBy(other),
       other.text && other.text !== verdict.text && [", on the words ", quoted(other.text)], other.note && [": ", h("bdi", other.note)])),
-    briefCautions(claim),
+    briefCautions(claim, named),
   ];
 }
 
@@ -47,12 +49,9 @@ function briefSection(title, total, items, draw, none) {
     total ? h("ul", items.map((item) => h("li", draw(item)))) : h("p.quiet", none));
 }
 
-function briefChange(change) {
-  const [from, at] = [change.was ? `was ${STATUS[change.was].name.toLowerCase()}` : "new", when(change.at)];
-  // The words here are today's. Those that a person judged are given with the verdict.
-  return isRuled(change)
-    ? h("p", `${at}: a person’s verdict (${from}) on the claim that now reads `, asPosted(change), `. It was ${change.status}: see the verdicts for who ruled, and on which words.`)
-    : h("p", `${at}: `, statusInWords(change.status), `, ${from}: `, asPosted(change));
+function briefChange(change, named) {
+  const before = h("p.quiet", `${change.was ? `Was ${STATUS[change.was].name.toLowerCase()} until` : "First flagged"} ${when(change.at)}.`);
+  return [briefClaim(named.get(change.claim_id), named), before];
 }
 
 /** Only a claim's last change, from where it stood before its first, so that no line has since been overturned. */
@@ -62,15 +61,16 @@ function netChanges(changes) {
   return [...last.values()];
 }
 
-function briefing({ urls, ...brief }) {
-  const ruled = (claim) => [briefClaim(claim), claim.precedents.map((precedent) => h("p", "Precedent: ", precedentLine(precedent)))];
+function briefing({ urls, named, ...brief }) {
+  const ruled = (claim) => [briefClaim(claim, named), claim.precedents.map((precedent) => h("p", "Precedent: ", precedentLine(precedent)))];
   const estimated = (claim) => [ruled(claim), h("p.quiet", claim.basis), claim.status !== "likely_true" && deniers(claim, urls)];
   const group = (title, status, draw, none) => briefSection(title, brief[status].total, brief[status].claims, draw, none);
-  const story = (one) => [briefClaim(one.claims[0]), h("p.quiet", joined([
-    one.new && h("b", "New"), `first seen ${when(one.first_seen)}`, `${plural(one.posts, "post")} in ${plural(one.claim_count, "claim")}`,
+  const story = (one) => [briefClaim(one.claims[0], named), h("p.quiet", joined([
+    one.new && h("b", "New"), `Story began ${when(one.first_seen)}`, `${plural(one.posts, "post")} in ${plural(one.claim_count, "claim")}`,
     ...(one.claim_count > 1 ? statusCounts(one) : []),
   ]))];
   const { total, changes } = brief.changes ?? {};
+  const changed = changes && netChanges(changes).filter((change) => named.has(change.claim_id) && change.status !== change.was);
   return h("article.briefing",
     h("h1", "Briefing", brief.theme && [": ", h("bdi", brief.theme)]),
     h("p", `From posts up to ${when(brief.as_of, true)}. All times are UTC. Words in quotes are what was claimed. `,
@@ -80,7 +80,7 @@ function briefing({ urls, ...brief }) {
     group("Confirmed by a person", "confirmed", ruled, "Nothing has been confirmed."),
     group("Refuted by a person", "refuted", ruled, "Nothing has been refuted."),
     changes && h("section", h("h2", `What changed since ${when(brief.since, true)}`),
-      total ? h("ul", netChanges(changes).map((change) => h("li", briefChange(change)))) : h("p.quiet", "No status changed."),
+      changed.length ? h("ul", changed.map((change) => h("li", briefChange(change, named)))) : h("p.quiet", "No status differs from then."),
       total > changes.length && h("p.warn", `These are from the last ${count(changes.length)} of ${count(total)} changes.`)),
     group("Disputed, with no verdict", "disputed", estimated, "Nothing is disputed."),
     group("Likely false, with no verdict", "likely_false", estimated),
@@ -116,7 +116,10 @@ const briefingView = {
     const brief = await desk.get("briefing", { ...scope(), since: since ?? (hours && shifted(clock(), -hours)) });
     const cited = ["disputed", "likely_false"].flatMap((status) => brief[status].claims).flatMap((claim) => claim.denying.slice(0, MOST_DENIERS));
     const posts = desk.live ? await byId("posts", cited.map((post) => post.id)) : [];
-    return { ...brief, urls: new Map(posts.map((post) => [post.id, post.url])) };
+    const listed = [...brief.stories.map((story) => story.claims[0]), ...Object.keys(STATUS).flatMap((status) => brief[status]?.claims ?? [])];
+    const ids = [...listed.map((claim) => claim.superseded_by), ...(brief.changes?.changes ?? []).map((change) => change.claim_id)];
+    const named = await byId("claims", [...new Set(ids.filter(Boolean))]);
+    return { ...brief, urls: new Map(posts.map((post) => [post.id, post.url])), named: new Map(named.map((claim) => [claim.claim_id, claim])) };
   },
   draw: (brief, params) => [h("div.sheet.narrow",
     h("div.tools",

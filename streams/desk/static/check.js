@@ -1,6 +1,6 @@
 // Checking a pasted text against the claims and precedents.
 
-const MOST_CHECKED = 5000;
+const MOST_CHECKED = 2000;
 
 const checkView = {
   title: "Check",

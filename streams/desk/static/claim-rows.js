@@ -1,12 +1,5 @@
 // A claim as one row of a list. Rows have fixed heights, so that a change in one moves no other.
 
-/** The figure that an order follows, where the row does not show it anyway. */
-const ORDER_FIGURE = {
-  dispute: (figure) => `dispute ${count(figure)}`,
-  value: (figure) => `value ${figure.toFixed(2)}`,
-  growth: (figure) => `+${count(figure)} in 15 min`,
-};
-
 function standing(claim) {
   if (claim.pending) return h("span.waiting", `${VERDICT[claim.pending_verdict.verdict].act}: waiting`);
   return isRuled(claim) ? ["by ", personName(claim.verdict?.by)] : `estimate: ${percent(claim.truth)} true`;
@@ -23,7 +16,6 @@ const cautions = (claim) => [
 /** `before` and `after` are further parts of its second line. */
 function claimCells(claim, { before = [], after = [], review = false } = {}) {
   const { claim_id, denials, questions, independent_sources, posts } = claim;
-  const deny = counted(denials, "denies", "deny");
   return [
     h("div.words",
       h("a.row-link", { href: claimHref(claim_id), dir: "auto" }, stated(claim)),
@@ -33,8 +25,8 @@ function claimCells(claim, { before = [], after = [], review = false } = {}) {
       h("div", { title: "Sources that said it in their own words, and all its posts" },
         h("b", compact(independent_sources)), ` independent · ${compact(posts)} ${posts === 1 ? "post" : "posts"}`),
       h("div", { title: "Sources, each counted once" }, joined([
-        denials > 0 && h("a.denies", { href: claimHref(claim_id, { role: "denies" }) }, deny),
-        questions > 0 && counted(questions, "questions", "question"),
+        denials > 0 && h("a.denies", { href: claimHref(claim_id, { role: "denies" }) }, `denied by ${compact(denials)}`),
+        questions > 0 && `questioned by ${compact(questions)}`,
       ]))),
     h("div.trend", sparkline(claim.timeline), h("div.sub", { title: "Its first post" }, when(claim.first_seen))),
     review && h("div.actions", verdictButtons(claim)),
@@ -46,7 +38,7 @@ const claimList = (claims, options = () => ({})) => rows("claim", claims, (claim
 
 /** A change of status, in words that say whether a person or the machine made it. */
 const changeWords = ({ was, status, by }) => [
-  was ? [STATUS[was].name, " → "] : "First seen as ", badge(status),
+  was ? [STATUS[was].name, " → "] : "First flagged ", badge(status),
   h("span.quiet", isRuled({ status }) ? [" by ", by ? personName(by) : "a person"] : " by the machine’s estimate"),
 ];
 

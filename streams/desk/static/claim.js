@@ -41,8 +41,8 @@ function claimPosts({ claim, sources, posts }, params) {
   return h("section.anchor", { "data-key": "posts" }, h("h2", "Posts"),
     desk.live ? [
       h("div.tools", roleSegments(params, posts.roles), searchBox(params, "Search its posts"),
-        choice(params, "sort", "Order", [["", "Oldest first"], ["newest", "Newest first"]])),
-      h("p.tally", totalOf(posts, "post"), ". Roles are the machine’s reading, so read a post before you cite it.", mayWrite() && " Tick posts to correct them."),
+        choice(params, "sort", "Order", [["", "Oldest first"], ["newest", "Newest first"], ["reach", "Most followers first"]])),
+      h("p.tally", totalOf(posts, "post"), ". These count posts, and the figures above count sources. A role is the machine’s reading, so read a post before you cite it.", mayWrite() && " Tick posts to correct them."),
     ] : quotedOnly(claim, posts.posts),
     posts.posts.length ? postList(posts.posts, { theme: claim.theme, selectable: mayWrite(), trusted })
       : h("p.quiet", params.role === "denies" && !params.q ? "No denial is on record. That does not make it true." : "No such post is on record."),

@@ -4,6 +4,7 @@
 
 const snapshot = JSON.parse(document.getElementById("snapshot").textContent);
 const claimsById = new Map(snapshot.claims.map((claim) => [claim.claim_id, claim]));
+const storiesById = new Map(snapshot.stories.map((story) => [story.story_id, story]));
 const survivors = new Map(Object.entries(snapshot.survivors));
 const survivorOf = (id) => claimsById.get(survivors.get(id) ?? id);
 const isPart = (name) => snapshot[name].length < snapshot.totals[name];
@@ -40,10 +41,19 @@ function matching(query) {
 
 function storiesOf(claims, sort = "top") {
   const wanted = new Set(claims);
-  return (Object.hasOwn(snapshot.story_orders, sort) ? snapshot.story_orders[sort] : []).map(([place, score, first]) => {
-    const story = snapshot.stories[place];
-    return { ...story, score, claims: [...new Set([...first, ...story.claims])].map(survivorOf).filter((claim) => wanted.has(claim)) };
-  }).filter((story) => story.claims.length);
+  return (Object.hasOwn(snapshot.story_orders, sort) ? snapshot.story_orders[sort] : [])
+    .map(([id, score, members]) => ({ ...storiesById.get(id), score, claims: members.map(survivorOf).filter((claim) => wanted.has(claim)) }))
+    .filter((story) => story.claims.length);
+}
+
+/** What the report lacks of its run, in words. */
+function leftOut() {
+  const flagged = snapshot.flagged.reduce((sum, group) => sum + group.claims, 0);
+  const held = snapshot.claims.filter((claim) => claim.status !== "unverified").length;
+  const parts = ["claims", "sources", "alerts", "verdicts"].filter(isPart).map((name) => `${count(snapshot[name].length)} of ${count(snapshot.totals[name])} ${name}`);
+  if (isPart("claims") && flagged) parts[0] += ` (with ${held < flagged ? `${count(held)} of the` : "all"} ${count(flagged)} that are flagged or have a verdict)`;
+  parts.push(`only the few posts that its claims quote, of ${count(snapshot.totals.posts)}`);
+  return `This report holds ${parts.join("; ")}. The run’s folder has the rest.`;
 }
 
 function quotedPosts(claim) {
@@ -52,7 +62,7 @@ function quotedPosts(claim) {
 }
 
 const answers = {
-  overview: () => snapshot,
+  overview: () => ({ themes: snapshot.themes, totals: snapshot.totals, left_out: leftOut() }),
   me: () => ({ name: null, role: "reader" }),
   claims(query) {
     const { claims, ...counts } = matching(query);
@@ -70,7 +80,7 @@ const answers = {
     const claim = survivorOf(id);
     const about = (event) => survivorOf(event.claim_id) === claim;
     return claim && {
-      claim, story: snapshot.stories.find((story) => story.claims.includes(claim.claim_id)), sources: snapshot.sources.filter(inTheme(claim)),
+      claim, story: storiesById.get(claim.story_id), sources: snapshot.sources.filter(inTheme(claim)),
       verdicts: snapshot.verdicts.filter(about), alerts: snapshot.alerts.filter(about), corrections: [], changes: [],
     };
   },

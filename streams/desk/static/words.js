@@ -25,8 +25,7 @@ const HOUR_MS = 3_600_000;
 
 const isRuled = ({ status }) => status === "confirmed" || status === "refuted";
 const count = (number) => number.toLocaleString("en");
-const counted = (number, one, many) => `${count(number)} ${number === 1 ? one : many}`;
-const plural = (number, noun) => counted(number, noun, noun.replace(/y$/, "ie") + "s");
+const plural = (number, noun) => `${count(number)} ${number === 1 ? noun : noun.replace(/y$/, "ie") + "s"}`;
 const compact = new Intl.NumberFormat("en", { notation: "compact" }).format;
 
 /** A list's total, which is only a floor if the desk stopped counting. */
