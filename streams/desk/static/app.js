@@ -28,6 +28,7 @@ async function refresh({ anew = false } = {}) {
   if (anew) {
     steady.keys.clear();
     app.shown = null;
+    main.ariaBusy = "true";
   }
   try {
     [session.overview, session.me] = await Promise.all([desk.get("overview"), desk.get("me")]);
@@ -41,8 +42,9 @@ async function refresh({ anew = false } = {}) {
     app.failure = { status: error.status, message: explain(error) };
     if (error.status === 401) app.shown = app.pass = session.overview = session.me = null;
     if (!app.shown) morph(main, error.status === 401 ? tokenForm() : failureView(now));
-    drawHeader(now);
+    if (error.forReader) redraw();
   }
+  main.ariaBusy = null;
   document.title = `${view.title} · claimstream`;
   app.arriving?.();
   app.arriving = null;

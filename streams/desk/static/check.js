@@ -8,13 +8,16 @@ const checkView = {
   // Checking runs the models, so a routine refresh reuses the answer, and renews only what may quote a post.
   async load({ text }, pass, shown) {
     if (!text) return {};
-    const answer = shown?.answer ?? await desk.post("check", { text });
-    const matches = new Map(answer.claims.map((claim) => [claim.claim_id, claim]));
-    const claims = matches.size ? (await desk.get("claims", { id: [...matches.keys()], chatter: true })).claims : [];
-    return { answer, claims: [...matches.values()].flatMap(({ claim_id, match, relation }) =>
-      claims.filter((claim) => claim.claim_id === claim_id).map((claim) => ({ ...claim, match, relation }))) };
+    const answer = shown?.answer ?? await desk.post("check", { text }, { patient: true });
+    const id = [...answer.claims, ...answer.precedents].map((one) => one.claim_id).filter(Boolean);
+    const held = id.length ? (await desk.get("claims", { id, chatter: true })).claims : [];
+    const claims = answer.claims.flatMap(({ claim_id, relation }) =>
+      held.filter((claim) => claim.claim_id === claim_id).map((claim) => ({ ...claim, relation })));
+    const judged = held.flatMap(inForce).map((verdict) => verdict.text);
+    const precedents = answer.precedents.map((one) => (one.kind === "verdict" && !judged.includes(one.text) ? { ...one, text: null } : one));
+    return { answer, claims, precedents };
   },
-  draw: ({ answer, claims }, { text }) => [h("div.sheet",
+  draw: ({ answer, claims, precedents }, { text }) => [h("div.sheet",
     h("form.check", { name: "check", "data-key": `check ${text}` }, h("h1", "Check a text"),
       h("textarea", { name: "text", rows: 4, required: true, maxlength: MOST_CHECKED, dir: "auto", "aria-label": "Text to check", placeholder: "Paste a post, a message or a headline" }, text),
       h("div.actions", h("button.primary", "Check"), h("span.quiet", "The text is not stored, and joins no claim."))),
@@ -23,7 +26,7 @@ const checkView = {
       section("Matching claims", claims.length
         ? claimList(claims, ({ relation }) => ({ before: [relation && h("b", `Your text ${RELATION[relation]}`)] }))
         : h("p.quiet", "No claim in the archive matches. That says nothing about whether it is true.")),
-      section("Precedents", answer.precedents.length ? precedentList(answer.precedents)
+      section("Precedents", precedents.length ? precedentList(precedents)
         : h("p.quiet", "No fact-check or verdict that this desk holds is linked to it.")),
       h("dl.figures", figure("Credibility", percent(answer.credibility),
         ["how the text presents itself, which is no evidence of truth", answer.reasons.length > 0 && `: ${answer.reasons.join("; ")}`])),

@@ -49,8 +49,8 @@ const desk = {
     }
   },
 
-  async post(path, body) {
-    return (await this.request(path, {}, body)).json();
+  async post(path, body, options) {
+    return (await this.request(path, {}, body, options)).json();
   },
 
   async file(path, params, body) {
