@@ -16,8 +16,10 @@ const places = new Map(); // by address: how far it was scrolled, and which row 
 
 function redraw() {
   const now = route();
-  drawHeader(now);
-  if (app.shown) morph(main, VIEWS[now.name].draw(app.shown.data, now.params));
+  keepingRowsStill(() => {
+    drawHeader(now);
+    if (app.shown) morph(main, VIEWS[now.name].draw(app.shown.data, now.params));
+  });
 }
 
 /** `anew`: the reader asked for this, so the rows may move. */
@@ -29,20 +31,22 @@ async function refresh({ anew = false } = {}) {
     steady.keys.clear();
     app.shown = null;
     main.ariaBusy = "true";
+    main.style.paddingTop = "";
   }
   try {
     [session.overview, session.me] = await Promise.all([desk.get("overview"), desk.get("me")]);
     const [data] = await Promise.all([view.load(now.params, pass, app.shown?.data), renewDialogs(), announceOutcomes()]);
     if (turn !== app.turn) return;
-    steady.keys = pass.keys;
     Object.assign(app, { shown: { data }, pass, failure: null, answeredAt: Date.now() });
     redraw();
+    steady.keys = pass.keys;
   } catch (error) {
     if (turn !== app.turn) return;
     app.failure = { status: error.status, message: explain(error) };
     if (error.status === 401) app.shown = app.pass = session.overview = session.me = null;
+    if (!error.forReader) app.shown = null;
     if (!app.shown) morph(main, error.status === 401 ? tokenForm() : failureView(now));
-    if (error.forReader) redraw();
+    redraw();
   }
   main.ariaBusy = null;
   document.title = `${view.title} · claimstream`;

@@ -62,10 +62,10 @@ function netChanges(changes) {
 }
 
 function briefing({ urls, named, ...brief }) {
-  const ruled = (claim) => [briefClaim(claim, named), claim.precedents.map((precedent) => h("p", "Precedent: ", precedentLine(precedent)))];
-  const estimated = (claim) => [ruled(claim), h("p.quiet", claim.basis), claim.status !== "likely_true" && deniers(claim, urls)];
+  const inFull = (claim) => [briefClaim(claim, named), claim.precedents.map((precedent) => h("p", "Precedent: ", precedentLine(precedent)))];
+  const estimated = (claim) => [inFull(claim), h("p.quiet", claim.basis), claim.status !== "likely_true" && deniers(claim, urls)];
   const group = (title, status, draw, none) => briefSection(title, brief[status].total, brief[status].claims, draw, none);
-  const story = (one) => [briefClaim(one.claims[0], named), h("p.quiet", joined([
+  const story = (one) => [inFull(one.claims[0]), h("p.quiet", joined([
     one.new && h("b", "New"), `Story began ${when(one.first_seen)}`, `${plural(one.posts, "post")} in ${plural(one.claim_count, "claim")}`,
     ...(one.claim_count > 1 ? statusCounts(one) : []),
   ]))];
@@ -77,8 +77,8 @@ function briefing({ urls, named, ...brief }) {
       "Only “Confirmed” and “Refuted” are a person’s verdict: every other status is a machine’s estimate, and is not fit to publish as fact."),
     deskCautions().map((words) => h("p.warn", "Caution: ", words)),
     briefSection("Main stories", brief.stories.length, brief.stories, story, "None."),
-    group("Confirmed by a person", "confirmed", ruled, "Nothing has been confirmed."),
-    group("Refuted by a person", "refuted", ruled, "Nothing has been refuted."),
+    group("Confirmed by a person", "confirmed", inFull, "Nothing has been confirmed."),
+    group("Refuted by a person", "refuted", inFull, "Nothing has been refuted."),
     changes && h("section", h("h2", `What changed since ${when(brief.since, true)}`),
       changed.length ? h("ul", changed.map((change) => h("li", briefChange(change, named)))) : h("p.quiet", "No status differs from then."),
       total > changes.length && h("p.warn", `These are from the last ${count(changes.length)} of ${count(total)} changes.`)),

@@ -57,9 +57,11 @@ function update(node, fresh) {
   if (node.type === "checkbox") node.checked = checked;
 }
 
+const isWebAddress = (url) => /^https?:\/\/[^\s/]/i.test(url ?? "");
+
 /** A link to another site. Only http and https are ever clickable: anything else gives the words alone. */
 const outside = (url, ...words) =>
-  /^https?:\/\/[^\s/]/i.test(url ?? "")
+  isWebAddress(url)
     ? h("a.outside", { href: url, target: "_blank", rel: "noopener noreferrer", title: url }, words)
     : h("span", words);
 

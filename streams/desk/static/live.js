@@ -36,7 +36,7 @@ const desk = {
     if (typeof error === "string") throw refusal(error, { status, unknown: status >= 500 });
     // Not the desk's own answer, so a proxy's.
     if ([0, 401, 403].includes(status)) throw refusal("Your sign-in has ended. Reload the page to sign in again.");
-    throw refusal("The desk does not answer.", { unknown: true });
+    throw refusal(status === 500 ? "The desk failed to answer. Its log has the cause." : "The desk does not answer.", { unknown: true });
   },
 
   /** Null if there is no such claim, story or source. */

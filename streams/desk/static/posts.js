@@ -12,7 +12,7 @@ const roleTag = (role) => role && h(`span.role.${role}`, { title: ROLE[role][1] 
 const placeOf = (post, theme) => post.claims.find((place) => !theme || place.theme === theme);
 
 const originalLink = ({ url, platform }) =>
-  url && outside(url, Object.hasOwn(PLATFORMS, platform) ? `Original on ${PLATFORMS[platform]}` : "Original");
+  isWebAddress(url) && outside(url, Object.hasOwn(PLATFORMS, platform) ? `Original on ${PLATFORMS[platform]}` : "Original");
 
 function parentLink({ reply_to, quote_of, repost_of }) {
   const [id, words] = [[repost_of, "a repost"], [reply_to, "a reply"], [quote_of, "a quote"]].find(([parent]) => parent) ?? [];

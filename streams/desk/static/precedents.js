@@ -8,7 +8,7 @@ function precedentLine({ kind, publisher, date, rating, ruling, url, text, claim
   return [
     who, kind === "verdict" ? " ruled " : " rated ", h("b", rated), text ? [": ", quoted(text)] : " a claim", ". ",
     `This ${RELATION[relation]}, as the machine reads it. `, decides && "The status rests on it. ",
-    url && /^https?:/i.test(url) && outside(url, "Read the fact-check"),
+    isWebAddress(url) && outside(url, "Read the fact-check"),
     claim_id && h("a", { href: claimHref(claim_id) }, "The claim that was judged"),
   ];
 }

@@ -87,7 +87,8 @@ const answers = {
   spread: () => null,
   posts({ claim, source, role, ...query }) {
     const posts = (claim ? [survivorOf(claim)] : snapshot.claims.filter(inTheme(query))).flatMap(quotedPosts);
-    return paged("posts", posts.filter((post) => (!source || post.source_id === source) && (!role || post.claims[0].role === role)), query);
+    const wanted = posts.filter((post) => (!source || post.source_id === source) && (!role || post.claims[0].role === role));
+    return paged("posts", wanted, query, "claims");
   },
   sources: (query) => paged("sources", snapshot.sources.filter(inTheme(query)).filter((source) => hasWords([source.source_id, source.name], query.q)), query),
   source: ({ theme, id }) => snapshot.sources.find((source) => source.theme === theme && source.source_id === id),

@@ -53,10 +53,22 @@ class Pass {
   }
 }
 
-async function byId(path, id) {
-  if (!id.length) return [];
-  const query = { id, limit: 500, as_of: scope().as_of, chatter: path === "claims" || path === "stories" };
-  return (await desk.get(path, query))[path];
+/** A few at a time, as a proxy may refuse a long address. */
+async function byId(path, ids) {
+  if (!ids.length) return [];
+  const query = { id: ids.slice(0, PAGE), limit: PAGE, as_of: scope().as_of, chatter: path === "claims" || path === "stories" };
+  return [...(await desk.get(path, query))[path], ...await byId(path, ids.slice(PAGE))];
+}
+
+/** Makes `change` to the page without moving held rows, even if a count or a banner above them takes another line. */
+function keepingRowsStill(change) {
+  const first = steady.keys.size > 0 && isHeld("rows") && main.querySelector("[data-steady=rows]");
+  const before = first && first.getBoundingClientRect().top;
+  change();
+  if (!first?.isConnected) return;
+  const drift = () => first.getBoundingClientRect().top - before;
+  scrollBy(0, drift());
+  if (drift() <= -1) main.style.paddingTop = `${(parseFloat(main.style.paddingTop) || 0) - drift()}px`;
 }
 
 const goneRow = (kind, key) => h(`li.row.gone.${kind}`, { "data-key": key }, h("span.quiet", "No longer here: merged, moved or deleted."));

@@ -45,7 +45,7 @@ RECORDS = [
     told("mended", "The weir is mended", posts=8),
     told("fish", "Fish in the high street", posts=7, status="likely_false", truth=0.05, denials=1, questions=6),
     told("toll", "Five are missing", posts=6, status="confirmed", verdict=RULINGS[1], verdicts=RULINGS),
-    told("denied", "That is a hoax", statement="", story_id="hoax"),
+    told("denied", "That is a hoax", statement="", story_id="hoax", posts=2),
     told(
         "marked",
         MARKUP + "w" * 300,

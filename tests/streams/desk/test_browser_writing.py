@@ -162,3 +162,24 @@ def test_each_correction_shows_its_outcome_and_can_be_undone_and_exported(ana, d
         files[name] = download.value.path().read_text("utf-8-sig")
     assert files["labels"].replace('"', "").split() == ["id,role", "p1,asserts"]
     assert "The ford is shut" in [review["claimReviewed"] for review in json.loads(files["ClaimReview"])]
+
+
+def test_a_signed_in_analyst_types_no_name_and_a_reader_sees_no_control(page, start_desk):
+    flags = ["--desk-url", "https://desk.example.org/", "--desk-proxy", "127.0.0.1", "--desk-proxy-header", "X-User"]
+    desk = start_desk(flags=[*flags, "--desk-analysts", "Ana"], ready=False)
+    desk.topics.create()
+    desk.topics.send(TOLD["dam"], *posted("p1", "dam", "denies", "No"))
+    page.set_extra_http_headers({"X-User": "Ana"})
+    page.goto(f"{desk.url}#/claim?id=dam")
+    expect(page.locator("header .who")).to_have_text("Ana")
+    page.get_by_role("button", name="Refute").click()
+    assert page.get_by_label("Your name").count() == 0
+    page.keyboard.press("Enter")
+    expect(page.locator(".grounds")).to_contain_text("“Refute” by Ana is stored")
+
+    page.set_extra_http_headers({"X-User": "Rex"})
+    for view in ("Claim", "Story", "Review"):
+        page.goto(f"{desk.url}#/{view.lower()}?id=" + {"Claim": "dam", "Story": "s-dam", "Review": ""}[view])
+        expect(page).to_have_title(f"{view} · claimstream")
+        expect(page.locator("header .who")).to_have_text("Rex (reader)")
+        assert page.locator("main").locator("button, .pick").count() == 0
