@@ -3,7 +3,7 @@
 const MOST_FLAGGED_IN_SIGHT = 3;
 const MOST_UNFOLDED = 12;
 const ORDERS = {
-  top: ["Top", "The most widely and independently reported first, whether true or not."],
+  top: ["Top", "The most reported first, true or not."],
   growth: ["Growth", "Ordered by posts in the last 15 minutes."],
   dispute: ["Dispute", "Ordered by dispute: sources that deny, plus a quarter of those that question."],
   value: ["Value", "Ordered by value: relevance times the estimate that it is true."],
@@ -20,10 +20,11 @@ const FLAGS = [
   ["", "All"],
   desk.live && ["new", "Newly flagged", "Claims that took a status other than Unverified in the last hour of posts"],
   ["disputed", "Disputed"],
-  ["false", "False or likely so", "Refuted by a person, or likely false by the machine’s estimate"],
+  ["false", "Flagged false", "Refuted by a person, or likely false by the machine’s estimate"],
 ].filter(Boolean);
 
 const unfolded = new Set();
+let moreTools = false; // on a narrow screen, where they would fill it
 
 const boardQuery = ({ q, status, flag, sort, chatter, active }) => ({ ...scope(), q, status, flag, sort, chatter, active });
 
@@ -94,13 +95,15 @@ const boardView = {
     h("h1.unseen", "Board"),
     h("div.tools",
       searchBox(params, "Search claims"),
+      button("More", () => ((moreTools = !moreTools), redraw()), { class: "more", "aria-expanded": String(moreTools), "aria-label": "More filters, and export" }),
       segments(params, "flag", "Flags", FLAGS.map(([flag, words, hint], place) =>
         [flag, withCount(words, page.flags[place]?.in_run ?? page.flags[place]?.total), hint])),
-      choice(params, "status", "Status", [["", "Any status"], ...Object.entries(STATUS).map(([key, { name }]) => [key, name])]),
-      choice(params, "sort", "Order", Object.entries(ORDERS).map(([key, [name]], place) => [place ? key : "", `Order: ${name}`])),
-      toggle(params, "active", "In window", "Only claims that still count as evidence"),
-      toggle(params, "chatter", "Chatter", "Also show claims that are probably not about the theme"),
-      button("Export", () => askToExport(page, params), { class: "last" })),
+      h(`div.further.${moreTools || params.status || params.sort || params.active || params.chatter ? "open" : ""}`,
+        choice(params, "status", "Status", [["", "Any status"], ...Object.entries(STATUS).map(([key, { name }]) => [key, name])]),
+        choice(params, "sort", "Order", Object.entries(ORDERS).map(([key, [name]], place) => [place ? key : "", `Order: ${name}`])),
+        toggle(params, "active", "In window", "Only claims that still count as evidence"),
+        toggle(params, "chatter", "Chatter", "Also show claims that are probably not about the theme"),
+        button("Export", () => askToExport(page, params), { class: "last" }))),
     h("div.board",
       h("section", { "aria-label": "Stories" },
         h("p.tally", totalOf(page, "story"), ` with ${plural(page.claims, "claim")}`, heldOnly(page, page.claims),

@@ -75,6 +75,7 @@ function briefing({ urls, named, ...brief }) {
     h("h1", "Briefing", brief.theme && [": ", h("bdi", brief.theme)]),
     h("p", `From posts up to ${when(brief.as_of, true)}. All times are UTC. Words in quotes are what was claimed. `,
       "Only “Confirmed” and “Refuted” are a person’s verdict: every other status is a machine’s estimate, and is not fit to publish as fact."),
+    scope().as_of && h("p.warn", "Caution: this is how things stood then, in today’s wordings. Later posts and verdicts are left out."),
     deskCautions().map((words) => h("p.warn", "Caution: ", words)),
     briefSection("Main stories", brief.stories.length, brief.stories, story, "None."),
     group("Confirmed by a person", "confirmed", inFull, "Nothing has been confirmed."),

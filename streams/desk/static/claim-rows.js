@@ -8,18 +8,21 @@ function standing(claim) {
 const cautions = (claim) => [
   claim.review && h("span.warn", { title: REVIEW[claim.review][1] }, REVIEW[claim.review][0]),
   isRuled(claim) && claim.verdict?.text && !judgedThese(claim.verdict, claim) && h("span.warn", "ruled on other words"),
+];
+
+const remarks = (claim) => [
   claim.superseded_by && h("a", { href: claimHref(claim.superseded_by), title: "A later claim has overtaken it, which does not make it false" }, "superseded"),
   claim.precedents?.length > 0 && plural(claim.precedents.length, "precedent"),
   claim.chatter && "chatter",
 ];
 
-/** `before` and `after` are further parts of its second line. */
-function claimCells(claim, { before = [], after = [], review = false } = {}) {
+/** `before` starts its second line, with the cautions after its first part so that they are never cut off. */
+function claimCells(claim, { before = [], review = false } = {}) {
   const { claim_id, denials, questions, independent_sources, posts } = claim;
   return [
     h("div.words",
       h("a.row-link", { href: claimHref(claim_id), dir: "auto" }, stated(claim)),
-      h("div.sub", joined([...before, ...cautions(claim), themeTag(claim), ...after]))),
+      h("div.sub", joined([before[0], ...cautions(claim), ...before.slice(1), ...remarks(claim), themeTag(claim)]))),
     h("div.standing", badge(claim.status), h("div.sub", standing(claim))),
     h("div.counts",
       h("div", { title: "Sources that said it in their own words, and all its posts" },

@@ -63,7 +63,8 @@ async function claimPicks({ claim_id, theme, story_id }, q) {
 }
 
 const picks = (options) => (options.length ? options.slice(0, MOST_PICKS) : [h("p.quiet", "Nothing else matches.")]);
-const identity = ({ claim_id, theme, story_id }) => ({ claim_id, theme, story_id });
+const identity = ({ claim_id, theme, story_id, active }) => ({ claim_id, theme, story_id, active });
+const tooLate = ({ active }) => !active && h("p.caution", "This claim has left the window, so the correction will go into the audit but may not be applied.");
 
 async function currentWords(id) {
   const [claim] = await byId("claims", [id]);
@@ -75,23 +76,23 @@ function chosen(into) {
   return into;
 }
 
-const askForRole = ({ claim_id }, post_ids) => askToCorrect({
+const askForRole = ({ claim_id, active }, post_ids) => askToCorrect({
   title: `Change the role of ${plural(post_ids.length, "post")}`, act: "Change the role",
   current: async () => [h("p.quiet", "The role is towards this claim. Reposts and replies follow."), await currentWords(claim_id)],
-  fields: Object.entries(ROLE).map(([role, [name, meaning]]) => radio("role", role, [h("b", name), h("span.quiet", ` ${meaning}`)])),
+  fields: [tooLate({ active }), Object.entries(ROLE).map(([role, [name, meaning]]) => radio("role", role, [h("b", name), h("span.quiet", ` ${meaning}`)]))],
   correction: ({ role }) => ({ action: "set_role", claim_id, post_ids, role }),
 });
 
 const askToMove = (claim, post_ids) => askToCorrect({
   title: `Move ${plural(post_ids.length, "post")}`, act: "Move",
-  fields: [h("p.quiet", "Their copies, reposts and replies go with them."), radio("into", "", h("b", "To a new claim"), true), pickSearch("Or find a claim"), CURRENT],
+  fields: [tooLate(claim), h("p.quiet", "Their copies, reposts and replies go with them."), radio("into", "", h("b", "To a new claim"), true), pickSearch("Or find a claim"), CURRENT],
   current: ({ q }) => claimPicks(claim, q),
   correction: ({ into }) => ({ action: "move", claim_id: claim.claim_id, post_ids, into: into || undefined }),
 });
 
 const askToMergeClaim = (claim) => askToCorrect({
   title: "Merge this claim into another", act: "Merge",
-  fields: [h("p.quiet", "Merge only claims that say the same thing: they will share one status."), pickSearch("Find the claim to keep"), CURRENT],
+  fields: [tooLate(claim), h("p.quiet", "Merge only claims that say the same thing: they will share one status."), pickSearch("Find the claim to keep"), CURRENT],
   current: ({ q }) => claimPicks(claim, q),
   correction: ({ into }) => ({ action: "merge_claims", claim_id: claim.claim_id, into: chosen(into) }),
 });
