@@ -1,4 +1,7 @@
-"""The part of a run that its report shows, chosen in bounded memory as the records go by."""
+"""The part of a run that its report shows, chosen as the records go by.
+
+Beyond a fixed amount, it takes memory only for the claims that have been flagged or merged.
+"""
 
 import heapq
 from collections import Counter, defaultdict
@@ -11,7 +14,7 @@ import msgspec
 
 from claimstream.streams.archive.showing import exhibits
 from claimstream.streams.archive.standing import CHATTER_BELOW, JUDGED, prominence
-from claimstream.streams.records import Alert, Claim, Source, Story
+from claimstream.streams.records import Alert, Change, Claim, Source, Story
 
 MOST_CLAIMS = 500
 MOST_CLAIM_BYTES = 4_000_000
@@ -60,6 +63,7 @@ class Excerpt:
         self._held: dict[str, _Foremost[Any]] = {"claims": self._claims, "stories": self._stories}
         self._held |= {"sources": self._sources, "alerts": self._alerts}
         self._kinds: dict[str, tuple[str, str, bool]] = {}  # of every flagged claim: its theme, status and chatter
+        self.changes: list[Change] = []
         self.merged: dict[str, dict[str, str]] = {"claims": {}, "stories": {}}
 
     def take(self, name: str, keyed: Sequence[tuple[str, Any]]) -> None:
@@ -72,6 +76,8 @@ class Excerpt:
                     merged[key] = record.merged_into
                 elif key in merged:
                     del merged[key]
+        if name == "changes":
+            self.changes += [change for _, change in keyed]
         if name == "claims":
             for key, claim in keyed:
                 if claim and claim.status != "unverified" and not claim.merged_into:

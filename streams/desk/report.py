@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from claimstream.streams.archive.database import Archive
 from claimstream.streams.archive.intake import messages_of, take
 from claimstream.streams.desk.answers.audit import audit_list
-from claimstream.streams.desk.answers.claims import claim_list, claim_numbers
+from claimstream.streams.desk.answers.claims import claim_numbers
 from claimstream.streams.desk.answers.listings import listings
 from claimstream.streams.desk.answers.lists import Answer
 from claimstream.streams.desk.answers.overview import overview
@@ -33,8 +33,11 @@ def build_report(excerpt: Excerpt, verdicts: Sequence[Verdict], totals: Mapping[
     claims = excerpt.claims(cited)
     families = excerpt.stories(claims)
     archive = Archive.in_memory()
-    stories = messages_of("stories", ((one.story_id, one) for family in families.values() for one in family))
-    take(archive, stories + messages_of("claims", ((claim.claim_id, claim) for claim in claims)))
+    held = {claim.claim_id: claim for claim in claims}
+    messages = messages_of("stories", ((one.story_id, one) for family in families.values() for one in family))
+    messages += messages_of("claims", held.items())
+    messages += messages_of("changes", ((one.claim_id, one) for one in excerpt.changes if one.claim_id in held))
+    take(archive, messages)
     with archive.reading() as db:
         snapshot = _board(db, families)
     # Only now, so that each claim is shown as the run left it.
@@ -56,7 +59,9 @@ def build_report(excerpt: Excerpt, verdicts: Sequence[Verdict], totals: Mapping[
 
 
 def _board(db: Connection, families: Mapping[str, Sequence[Story]]) -> Answer:
-    claims = listings(db, claim_numbers(db, _EVERY, limited=False))
+    numbers = claim_numbers(db, _EVERY, limited=False)
+    claims = listings(db, numbers)
+    ids = {number: claim.claim_id for number, claim in zip(numbers, claims, strict=True)}
     by_order = {
         order: story_list(db, replace(_EVERY, sort=order), MOST_CLAIMS)["stories"]
         for order in ("top", "growth", "dispute", "value", "newest")
@@ -69,10 +74,10 @@ def _board(db: Connection, families: Mapping[str, Sequence[Story]]) -> Answer:
     return {
         "themes": overview(db)["themes"],
         "claims": claims,
-        "review": [claim.claim_id for claim in claim_list(db, replace(_EVERY, sort="review"))["claims"]],
+        "review": [ids[number] for number in claim_numbers(db, replace(_EVERY, sort="review"), limited=False)],
         "stories": [*stories.values()],
         "story_orders": {
-            order: [(one["story_id"], one.get("score"), [c.claim_id for c in one["claims"]]) for one in listed]
+            order: [(one["story_id"], one["score"], [c.claim_id for c in one["claims"]]) for one in listed]
             for order, listed in by_order.items()
         },
         "csv": {"header": HEADER, "lines": csv_lines(claims)},

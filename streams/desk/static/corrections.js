@@ -19,12 +19,13 @@ function correctionWords({ action, post_ids, role, into, statement, claim_id, st
 
 function outcomeWords({ outcome, undone }) {
   if (!outcome) return h("span.quiet", "Stored, and waiting to be applied.");
-  if (!outcome.applied) return h("span.problem", `Not applied. ${outcome.detail}`);
-  return h("span.quiet", undone ? "Undone." : `Applied. ${outcome.detail}`);
+  if (undone) return h("span.quiet", "Undone.");
+  return outcome.applied ? h("span.quiet", `Applied. ${outcome.detail}`) : h("span.problem", `Not applied. ${outcome.detail}`);
 }
 
+/** A role exports as a label even if it was not applied, so that can always be taken back. */
 const undoButton = ({ action, undone, outcome, correction_id }) =>
-  mayWrite() && action !== "undo" && !undone && outcome?.applied && button("Undo", () => askToUndo(correction_id));
+  mayWrite() && action !== "undo" && !undone && (outcome?.applied || outcome && action === "set_role") && button("Undo", () => askToUndo(correction_id));
 
 const correctionLines = (entry) => h("div",
   h("p", correctionWords(entry), ", by ", h("b", personName(entry.by)), entry.note && [": ", h("bdi", entry.note)]),

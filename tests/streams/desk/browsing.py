@@ -1,36 +1,24 @@
 """What the browser tests share. Every post here is invented."""
 
-import json
-
-import msgspec
 from playwright.sync_api import expect
 
 from claimstream.streams.desk.excerpt import Excerpt
 from claimstream.streams.desk.report import build_report
-from claimstream.streams.records import Alert, Assignment, Claim, Source, Story, Verdict
-from tests.streams.desk.samples import NOON
+from claimstream.streams.records import Verdict
+from tests.streams.desk.samples import as_message, assigned, post
 
 
-def posted(post_id, claim_id, role, text, author="ana", at=NOON, **fields):
-    """A post and its assignment, as messages."""
-    post = {"type": "post", "schema": 1, "id": post_id, "text": text, "created_at": at, "author_id": author}
-    post |= {"author_name": f"name_{author}", "platform": "x", "url": f"https://posts.example/{post_id}"}
-    post |= {"hashtags": [], "urls": [], "is_repost": False, "repost_of": None, "reply_to": None, **fields}
-    assignment = msgspec.json.encode(Assignment(post_id, "flood", claim_id, role))
-    return [("posts", post_id, json.dumps(post)), ("assignments", f"flood/{post_id}", assignment)]
+def posted(post_id, claim_id, role, *text_author_time, **fields):
+    return [post(post_id, *text_author_time, **fields), assigned(post_id, claim_id, role)]
 
 
-def report_of(records, **totals):
+def report_of(records, changes=(), **totals):
+    pairs = [(as_message(one), one) for one in records]
     excerpt, counts = Excerpt(), {"posts": 0}
-    kinds = {
-        "claims": (Claim, lambda one: one.claim_id),
-        "stories": (Story, lambda one: one.story_id),
-        "sources": (Source, lambda one: f"{one.theme}/{one.source_id}"),
-        "alerts": (Alert, lambda one: one.alert_id),
-    }
-    for name, (kind, key) in kinds.items():
-        excerpt.take(name, keyed := [(key(one), one) for one in records if isinstance(one, kind)])
+    for name in ("claims", "stories", "sources", "alerts"):
+        excerpt.take(name, keyed := [(key, one) for (topic, key, _), one in pairs if topic == name])
         counts[name] = len(keyed) - len(excerpt.merged.get(name, ()))
+    excerpt.take("changes", [(one.claim_id, one) for one in changes])
     return build_report(excerpt, [one for one in records if isinstance(one, Verdict)], counts | totals)
 
 

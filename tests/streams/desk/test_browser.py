@@ -62,13 +62,11 @@ RECORDS = [
     MARKED_VERDICT,
     *RULINGS,
     *posted(MARKED_POST.id, "marked", "asserts", MARKUP, MARKUP, url="javascript:alert(1)"),
-    *posted("first", "dam", "asserts", "Mayor O’Dowd says the upper-dam has burst", at=ELEVEN),
+    *posted("first", "dam", "asserts", "Mayor O’Dowd says the upper-dam has burst", time="11:00"),
     *(
         m
         for n in range(30)
-        for m in posted(
-            f"no{n}", "dam", "denies", f"Dry here, {n}", f"d{n}", f"2031-03-04T11:{20 + n}:00Z", reply_to="first"
-        )
+        for m in posted(f"no{n}", "dam", "denies", f"Dry here, {n}", f"d{n}", f"11:{20 + n}", reply_to="first")
     ),
     *posted("post-cy", "bridge", "denies", "I just drove over it", "cy"),
 ]
@@ -113,7 +111,9 @@ def test_from_the_board_to_a_denier_and_back_by_keyboard(page, address):
 def test_a_story_keeps_its_doubts_in_sight_and_opens_to_its_claims_and_precedents(page, address):
     page.goto(f"{address}#/board")
     story = page.locator(".story[data-key=weir]")
-    expect(story.locator(".lead")).to_contain_text("4 claims, 111 posts · 1 likely false · 1 confirmed")
+    expect(story.locator(".lead")).to_contain_text(
+        "4 claims, 111 posts · against a precedent · 1 likely false · 1 confirmed"
+    )
     expect(story.locator(".rows .row-link")).to_have_text(["Fish in the high street", "Five are missing"])
     expect(row(page, "fish").locator(".standing")).to_contain_text("estimate: 5% true")
     expect(row(page, "toll")).to_contain_text(re.compile("ruled on other words.*by Ana"))

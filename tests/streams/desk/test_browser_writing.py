@@ -46,7 +46,9 @@ def test_a_verdict_from_the_queue_needs_a_name_and_only_its_giver_withdraws_it(p
     expect(row(page, "ferry")).to_be_visible()
     page.keyboard.type("jjr  \n")
     assert page.get_by_label("Your name").evaluate("field => !field.checkValidity()")
-    page.keyboard.type("Ana\tCalled the keeper\n")
+    page.keyboard.type("Ana")
+    page.keyboard.press("Tab")
+    page.keyboard.type("Called the keeper\n")
     expect(row(page, "ferry").locator(".standing")).to_contain_text("UnverifiedRefute: waiting")
     assert verdicts(desk, "ferry") == [("Ana", "false", "Called the keeper")]
     given = msgspec.convert(desk.get("verdicts")["verdicts"][0], Verdict)
@@ -116,9 +118,8 @@ def test_each_correction_shows_its_outcome_and_can_be_undone_and_exported(ana, d
         expect(dialog(ana)).to_be_hidden()
         sent = desk.get("corrections")["corrections"][0]
         assert sent | expected | {"by": "Ana"} == sent
-        outcome = Outcome(sent["correction_id"], "flood", applied, detail)
-        desk.topics.send(("outcomes", outcome.correction_id, msgspec.json.encode(outcome)))
-        return outcome.correction_id
+        desk.topics.send(Outcome(sent["correction_id"], "flood", applied, detail))
+        return sent["correction_id"]
 
     ana.goto(f"{desk.url}#/claim?id=dam")
     row(ana, "p1").get_by_role("checkbox").check()

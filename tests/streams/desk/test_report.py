@@ -5,13 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimstream.streams.desk.excerpt import MOST_CLAIM_BYTES, MOST_CLAIMS, Excerpt
-from claimstream.streams.records import Verdict
+from claimstream.streams.records import Change, Verdict
 from tests.streams.desk.browsing import report_of
-from tests.streams.desk.samples import MARKUP, alert, claim, exhibit, source
+from tests.streams.desk.samples import MARKUP, alert, at, claim, exhibit, source
 
 
-def written(*records):
-    return json.loads(re.search(r'type="application/json">(.*?)</script>', report_of(records).decode())[1])
+def written(*records, changes=()):
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', report_of(records, changes).decode())[1])
 
 
 def test_a_large_run_keeps_the_flagged_its_top_each_theme_and_what_alerts_and_verdicts_name():
@@ -73,3 +73,9 @@ def test_markup_in_a_post_cannot_end_the_snapshot():
 def test_alerts_are_newest_first():
     alerts = [alert("a", at=f"2031-03-0{day}T00:00:00Z") for day in (2, 3, 1)]
     assert [one["at"][9] for one in written(claim("a"), *alerts)["alerts"]] == ["3", "2", "1"]
+
+
+def test_a_story_s_updates_are_dated_by_the_run_s_changes():
+    change = Change("a", "flood", at("11:20"), "disputed", 0.4, "Two deny it.")
+    (story,) = written(claim("a", status="disputed"), changes=[change])["stories"]
+    assert [(one["at"], one["status"]) for one in story["updates"]] == [(at("11:20"), "disputed")]
