@@ -19,7 +19,7 @@ function rememberName(fields) {
   return fields.by?.trim();
 }
 
-const askForName = () => ask({ title: "Your name", fields: [nameField()], act: "Save", send: rememberName });
+const askForName = () => ask({ title: "Who is at the desk?", fields: [nameField()], act: "Save", send: rememberName });
 
 function signOut() {
   sessionStorage.removeItem("claimstream.token");
