@@ -2,12 +2,13 @@
 
 import base64
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal
+from datetime import datetime
+from typing import Annotated, Any, Literal
 
 import msgspec
 
 from claimstream.models.memory.checks import Check, Ruling
-from claimstream.streams.factchecks.entries import fact_check, web_link
+from claimstream.streams.factchecks.entries import MOST_CHARACTERS, fact_check, web_link
 from claimstream.streams.factchecks.ratings import agreed, ruling_of_number, ruling_of_words
 from claimstream.streams.formats.rejection import Unreadable
 
@@ -26,7 +27,7 @@ class _Own(msgspec.Struct, rename=lambda name: f"claimstream:{name}"):
     ruling: Ruling
     claim_id: str | None = None
     last_seen: str | None = None
-    wordings: bytes = b""
+    wordings: Annotated[bytes, msgspec.Meta(max_length=1 << 16)] = b""
 
 
 def _each(value: Any) -> list[Any]:
@@ -114,23 +115,38 @@ def from_claim_review(review: Node) -> Check:
 
 
 def _from_own(review: Node) -> Check:
+    """Its words are kept as they are. But anyone may have written it, so it is held to what the engine relies on."""
+
+    def kept(text: str) -> str:
+        return text[:MOST_CHARACTERS].replace("\0", " ")
+
     own, rating = msgspec.convert(review[_OWN], _Own), _text(review.get("reviewRating"), "alternateName")
-    if not (check_id := _text(review, "identifier")):
+    if not (check_id := kept(_text(review, "identifier"))):
         raise Unreadable("it has no identifier")
+    if len(own.wordings) % 4:
+        raise Unreadable("its wordings are cut off")
     return Check(
         check_id,
-        _text(review, "claimReviewed"),
+        kept(_text(review, "claimReviewed")),
         own.ruling,
-        rating or None,
-        _text(review, "name"),
-        _publisher(review) or None,
-        _text(review, "datePublished") or None,
+        kept(rating) or None,
+        kept(_text(review, "name")),
+        kept(_publisher(review)) or None,
+        _if_time(_text(review, "datePublished")),
         web_link(_text(review, "url")),
-        own.claim_id,
-        own.last_seen,
+        own.claim_id and kept(own.claim_id),
+        _if_time(own.last_seen or ""),
         own.wordings,
-        _text(review, "description"),
+        kept(_text(review, "description")),
     )
+
+
+def _if_time(text: str) -> str | None:
+    try:
+        datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return text
 
 
 def as_claim_review(check: Check, wordings: bool = False) -> dict[str, Any]:

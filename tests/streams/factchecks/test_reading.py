@@ -188,16 +188,29 @@ def test_ratings_that_disagree_and_a_headline_given_as_the_claim_rule_nothing():
     assert one(claimReviewed="No, the Alder bridge has not fallen").ruling == "unknown"
 
 
-WORDS = st.text(min_size=1).filter(str.strip)
+TIMES = st.sampled_from([None, "2024-03-01", "2024-03-01T12:00:00Z"])
+PRINTS = st.binary().map(lambda some: some * 4)
+WORDS = st.text(min_size=1).filter(lambda text: text.strip() and "\0" not in text)
 MAYBE = st.none() | WORDS
 RULINGS = st.sampled_from(["true", "false", "mixed", "unknown"])
 LINKS, TEXTS = st.sampled_from([None, URL]), st.just("") | WORDS
 
 
-@given(st.builds(Check, WORDS, TEXTS, RULINGS, MAYBE, TEXTS, MAYBE, MAYBE, LINKS, MAYBE, MAYBE, st.binary(), TEXTS))
+@given(st.builds(Check, WORDS, TEXTS, RULINGS, MAYBE, TEXTS, MAYBE, TIMES, LINKS, MAYBE, TIMES, PRINTS, TEXTS))
 def test_what_is_written_reads_back(check):
     assert read_message(None, json.dumps(as_claim_review(check, wordings=True)).encode()) == [check]
     assert "claimstream:wordings" not in as_claim_review(check)["claimstream:check"]
+
+
+def test_our_own_form_is_not_taken_on_trust():
+    odd = Check("v", "a\0" * 9000, date="last week", claim_id="c", last_seen="soon")
+    (check,) = read_message(None, json.dumps(as_claim_review(odd)).encode())
+    assert (check.text, check.date, check.last_seen) == ("a " * 1000, None, None)
+    later = as_claim_review(odd)
+    later["claimstream:check"]["claimstream:version"] = 2
+    faults, cut = [], as_claim_review(Check("v", CLAIM, wordings=b"abc"), wordings=True)
+    assert read_message(None, json.dumps([later, cut]).encode(), faults.append) == []
+    assert len(faults) == 2
 
 
 NAMES = [*REVIEW, *GOOGLE, "@graph", "@id", "@value", "item", "ratingValue", "alternateName", "claimstream:check"]
