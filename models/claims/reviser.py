@@ -136,10 +136,11 @@ class Reviser:
                 post_claim(self._postings, statement, target)
         counts, wording = tables.counts[0], tables.wordings[post["wording"]]
         if target < 0:
-            (key,) = Strings([f"{counts['theme_key']}/{post['key']}/{counts['moves']}"]).keys
+            (key,) = Strings(
+                ["/".join(map(str, (counts["theme_key"], post["key"], post["time_ms"], post["revision"])))]
+            ).keys
             target = membership.found_claim(tables, self._postings, key, statement, post["time_ms"])
             tables.claims[target]["merge_authority"] = authority
-        counts["moves"] += 1
         wording["claim"], wording["opposed"], wording["moved"] = target, opposed, True
         return self.set_wording_role(row, role, authority)
 

@@ -20,5 +20,5 @@ class Check(msgspec.Struct, frozen=True, array_like=True, gc=False):
     url: str | None = None  # http or https
     claim_id: str | None = None
     last_seen: str | None = None  # of the claim that was judged
-    wordings: bytes = b""  # uint32: the fingerprints of that claim's posts, by which a repeat of them is known
+    wordings: bytes = b""  # uint32: the fingerprints of the posts about it, by which a repeat of them is known
     summary: str = ""  # the publisher's own; like the title, it only helps to find the check

@@ -9,10 +9,13 @@ from claimstream.models.batch import UNDATED
 from claimstream.models.claims.survey import Survey
 from claimstream.models.compiled import Array
 from claimstream.models.evidence import Role
+from claimstream.models.matching.copies import fingerprint
 from claimstream.models.memory.checks import Check
 from claimstream.models.memory.recall import Recalled
+from claimstream.models.text.tokens import tokenise
 from claimstream.models.truth.status import LEAST_WITNESSES
 from claimstream.models.truth.tallies import WEAK_STANDING
+from claimstream.models.window.strings import StringColumn
 
 _MOST_WORDINGS = 1024
 _NEWS_MS = 86_400_000
@@ -45,10 +48,25 @@ def _fingerprints(survey: Survey, places: Array) -> Array:
     return survey.wordings["fingerprint"].take(survey.posts["wording"][places], mode="clip").astype("<u4")
 
 
-def wordings_of(survey: Survey, claim: int) -> bytes:
-    """As a Check's `wordings`."""
-    places = survey.places_of(claim)
-    return np.unique(_fingerprints(survey, places[~survey.posts["follows"][places]])[:_MOST_WORDINGS]).tobytes()
+def wordings_of(survey: Survey, texts: StringColumn, claim: int, judged: int) -> bytes:
+    """As a Check's `wordings`: that of the `judged` place, then those of its claim, its story and the whole window."""
+    starts = np.flatnonzero(~survey.posts["follows"] & survey.posts["has_text"])
+    if not len(starts):
+        return b""
+    claims = survey.survivor[survey.posts["claim"][starts]]
+    nearest = np.lexsort((survey.stories[claims] != survey.stories[claim], claims != claim))
+    # A wording's row gives up its fingerprint when the words come back, so they are read again.
+    places = np.append(max(judged, 0), starts[nearest[: 2 * _MOST_WORDINGS]])
+    tokens = tokenise(texts.take(survey.rows[places]))
+    found = [int(fingerprint(tokens, n)) & 0xFFFFFFFF for n in range(len(places))]
+    return np.array([found[0] * (judged >= 0), *list(dict.fromkeys(found[1:]))[:_MOST_WORDINGS]], "<u4").tobytes()
+
+
+def has_judged_words(survey: Survey, claim: int, check: Check) -> bool:
+    """Whether one of the claim's posts asserts word for word what a verdict judged."""
+    places, judged = survey.places_of(claim), int.from_bytes(check.wordings[:4], "little")
+    places = places[~survey.posts["follows"][places] & (survey.posts["role"][places] <= Role.REPEATS)]
+    return bool(judged and judged in _fingerprints(survey, places))
 
 
 def is_contested(survey: Survey, claim: int, check: Check, recalled: Sequence[Recalled]) -> bool:
@@ -68,4 +86,5 @@ def is_contested(survey: Survey, claim: int, check: Check, recalled: Sequence[Re
     fresh = against & ~posts["echo"] & (posts["role"] != Role.REPEATS) & (posts["standing"] >= WEAK_STANDING)
     fresh &= ~survey.sources["anonymous"][posts["source"]] & (posts["time_ms"] >= since_ms)
     fresh &= posts["follows"] | ~np.isin(_fingerprints(survey, places), seen[seen != 0])
-    return int(np.count_nonzero(fresh)) >= LEAST_WITNESSES
+    read, confirmed = survey.readings(places)
+    return int(np.count_nonzero(fresh & (confirmed | ~read))) >= LEAST_WITNESSES

@@ -168,7 +168,6 @@ COUNTS = np.dtype(
         *((table, np.int64) for table in ("posts", "wordings", "claims", "sources", "surges")),  # rows in use
         ("serial", np.int64),  # rows of posts ever added
         ("noted", np.int64),  # entries of `Tables.noted` in use
-        ("moves", np.int64),  # ever made by revisions
         ("clock_ms", np.int64),
         ("dated_ms", np.int64),  # the date of the last dated post, which stands in for the clock until there is one
         ("horizon_ms", np.int64),  # these four belong to `models.window.expiry`

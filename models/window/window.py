@@ -198,7 +198,7 @@ class Window:
 
     def restore(self, state: State) -> None:
         """Carry on from `state`, with this window's own length. A longer one does not reopen what had closed."""
-        stored, limits = state["counts"][0], self.counts[["window_ms", "window_posts"]].item()
+        stored, limits = converted(state["counts"], COUNTS)[0], self.counts[["window_ms", "window_posts"]].item()
         self._counts[0] = stored
         self.counts["window_ms"], self.counts["window_posts"] = limits
         # A stored type has lost its mark of being aligned, for which Numba would compile every kernel again.

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import NamedTuple
 from zlib import crc32
 
@@ -15,7 +14,9 @@ from claimstream.models.claims.stating import stated_by
 from claimstream.models.claims.survey import REPRESENTATIVE, Survey
 from claimstream.models.compiled import Array
 from claimstream.models.evidence import Role
-from claimstream.models.memory.rulings import is_contested
+from claimstream.models.memory.checks import Check
+from claimstream.models.memory.recall import Recalled
+from claimstream.models.memory.rulings import has_judged_words, is_contested
 from claimstream.models.truth.status import explain
 from claimstream.models.window.strings import StringColumn
 from claimstream.streams.engine.ledger import Judgement
@@ -40,6 +41,17 @@ def words_of(survey: Survey, texts: StringColumn, reworded: Mapping[int, str], c
     return list(map(Words, statements, gists(statements), denials))
 
 
+class _Posts(NamedTuple):
+    survey: Survey
+    claim: int
+
+    def repeat(self, check: Check) -> bool:
+        return has_judged_words(*self, check)
+
+    def contest(self, check: Check, recalled: Sequence[Recalled]) -> bool:
+        return is_contested(*self, check, recalled)
+
+
 class Annotations:
     """Claims go by their rows. Give `verdicts` to the assessment, and then have it `overrule`d."""
 
@@ -55,8 +67,8 @@ class Annotations:
         self.notes: dict[int, Notes] = {}
         for claim, words in zip(claims.tolist(), words_of(survey, texts, known.statements, claims), strict=True):
             recollection = known.recollections.get(int(survey.claims["key"][claim]))
-            contested = partial(is_contested, survey, claim)
-            self.notes[claim] = annotate(words, int(survey.first_ms[claim]), judgements[claim], recollection, contested)
+            posts = _Posts(survey, claim)
+            self.notes[claim] = annotate(words, int(survey.first_ms[claim]), judgements[claim], recollection, posts)
 
         self.verdicts, self.digests = np.zeros(size, np.int8), np.zeros(size, np.uint64)
         for claim, notes in self.notes.items():
@@ -81,4 +93,7 @@ class Annotations:
         notes, own = self.notes, explain(found.status[claims], found.grounds[claims])
         if not notes:
             return own
-        return [notes[c].explained(said) if c in notes else said for c, said in zip(claims.tolist(), own, strict=True)]
+        return [
+            notes[c].explained(said, self.own_status[c]) if c in notes else said
+            for c, said in zip(claims.tolist(), own, strict=True)
+        ]

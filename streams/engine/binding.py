@@ -98,10 +98,15 @@ class Binder:
                 one = replace(one, pin=Pin(int(post["key"]), int(tags(survey.posts[[place]])[0]), one.gist))
         if given.post_id and self._is_deleted(given.post_id):
             one = replace(one, verdict=replace(given, text=None), author_id=None)
+        wordings = (
+            wordings_of(survey, self._texts, claim, place if one.pin and not reworded else -1)
+            if one.verdict.text
+            else b""
+        )
         if row != claim and not one.holds_for(self._words(claim).gist) and self._unmerge(row):
             claim = row
         (last_seen,) = iso_times(self._survey.last_ms[[claim]])
-        return replace(one, last_seen=last_seen, wordings=wordings_of(self._survey, claim))
+        return replace(one, last_seen=last_seen, wordings=wordings)
 
     def _is_deleted(self, post_id: str) -> bool:
         row = int(self._window.post_rows(Strings([post_id]).keys)[0])

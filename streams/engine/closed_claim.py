@@ -77,7 +77,10 @@ class ClosedClaim:
             posts = list(compress(posts, (carries(was, gist, true) for gist in gists(statements_of(posts)))))
         return next(iter(posts), None)
 
-    def is_contested(self, check: Check, _: Sequence[Recalled]) -> bool:
+    def repeat(self, check: Check) -> bool:
+        return any((one.id, one.relation) == (check.id, "same") for one in self.claim.precedents)
+
+    def contest(self, check: Check, _: Sequence[Recalled]) -> bool:
         """Its posts have gone, so for a new precedent every witness counts as fresh."""
         if (decisive := Notes.of(self.claim).decisive) and (decisive.id, decisive.ruling) == (check.id, check.ruling):
             return self.claim.review == "precedent"
@@ -123,5 +126,5 @@ class ClosedClaim:
         notes = Notes.of(claim)
         status, truth = notes.overrule(int(row["status"]), round(float(row["truth"]), DECIMALS))
         claim.truth, claim.status, claim.value = truth, STATUSES[status], round(claim.relevance * truth, 2 * DECIMALS)
-        explanation = notes.explained(explain(np.array([status]), row["grounds"][None])[0])
+        explanation = notes.explained(explain(np.array([status]), row["grounds"][None])[0], int(row["status"]))
         claim.basis = basis(explanation, self.text_post(), claim.merged_into)

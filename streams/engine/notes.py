@@ -1,10 +1,11 @@
 """What people and precedents add to a claim's estimate. One set of rules serves open claims and closed ones."""
 
-from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Protocol
 from zlib import crc32
 
 import msgspec
+from msgspec.structs import replace
 
 from claimstream.models.claims.gist import Gist
 from claimstream.models.evidence import Status
@@ -44,6 +45,15 @@ class Recollection(msgspec.Struct, frozen=True, array_like=True):
     recalled: tuple[Recalled, ...]
 
 
+class Posts(Protocol):
+    """What a claim's own posts say of a precedent."""
+
+    def repeat(self, check: Check, /) -> bool:
+        """Whether they have the very words that were judged."""
+
+    def contest(self, check: Check, recalled: Sequence[Recalled], /) -> bool: ...
+
+
 class Notes(msgspec.Struct, frozen=True):
     """These fields of a Claim."""
 
@@ -74,12 +84,16 @@ class Notes(msgspec.Struct, frozen=True):
             if precedent.ruling == "true":
                 return Status.LIKELY_TRUE, max(truth, _PRECEDENT_TRUTH)
             return Status.LIKELY_FALSE, min(truth, round(1 - _PRECEDENT_TRUTH, DECIMALS))
-        if self.review == "drifted" and status in (Status.LIKELY_TRUE, Status.LIKELY_FALSE):
-            return Status.UNVERIFIED, 0.5
-        return status, truth
+        return (Status.UNVERIFIED, 0.5) if self._holds_back(status) else (status, truth)
 
-    def explained(self, evidence: str) -> str:
-        """A `basis`, given the words for the claim's own evidence."""
+    def _holds_back(self, status: int) -> bool:
+        """Whether a ruling that does not decide the claim is still reason enough not to call it the other way."""
+        against = {Status.LIKELY_TRUE: "false", Status.LIKELY_FALSE: "true"}.get(Status(status))
+        near = (one for one in self.precedents if one.relation == "same" or (one.claim_id and one.relation != "denies"))
+        return bool(against) and (self.review == "drifted" or any(one.ruling == against for one in near))
+
+    def explained(self, evidence: str, own_status: int) -> str:
+        """A `basis`, given the words for the claim's own evidence, and the status that this gives."""
         sentences = []
         if precedent := self.decisive:
             sentences.append(f"{_cited(precedent)}, and this claim says the same.")
@@ -87,6 +101,8 @@ class Notes(msgspec.Struct, frozen=True):
             sentences.append("Fresh witnesses or a trusted source stand against that.")
         if self.review == "drifted":
             sentences.append("It no longer says what a person judged, so that verdict does not stand for it.")
+        elif not (self.verdict or self.decisive) and self._holds_back(own_status):
+            sentences.append("A precedent that is much like it went the other way.")
         return " ".join([*sentences, evidence])
 
 
@@ -106,7 +122,7 @@ def as_precedent(one: Recalled, decides: bool = False) -> Precedent:
         check.id,
         "verdict" if check.claim_id else "fact_check",
         round(one.match, DECIMALS),
-        one.bearing,
+        "related" if one.bearing == "alike" else one.bearing,
         check.ruling,
         check.rating,
         check.publisher,
@@ -123,10 +139,13 @@ def annotate(
     first_ms: int,
     judgements: Sequence[Judgement],
     recollection: Recollection | None,
-    is_contested: Callable[[Check, Sequence[Recalled]], bool],
+    posts: Posts,
 ) -> Notes:
     """`judgements` are those on the claim and on the claims merged into it, oldest first."""
     recalled = recollection.recalled if recollection and recollection.tag == words.tag else ()
+    recalled = tuple(
+        replace(one, bearing="same") if one.bearing == "alike" and posts.repeat(one.check) else one for one in recalled
+    )
     same = {(one.check.id, one.check.ruling) for one in recalled if one.bearing == "same"}
     holding = [
         one.verdict
@@ -140,6 +159,6 @@ def annotate(
     recalled = tuple(one for one in recalled if one.check.id not in own)
     check = None if standing or words.denial else decisive(recalled, first_ms)
     notes = Notes(standing, tuple(verdicts), tuple(as_precedent(one, one.check is check) for one in recalled))
-    if check and is_contested(check, recalled):
-        return msgspec.structs.replace(notes, review="precedent")
-    return msgspec.structs.replace(notes, review="drifted") if verdicts and not standing else notes
+    if check and posts.contest(check, recalled):
+        return replace(notes, review="precedent")
+    return replace(notes, review="drifted") if verdicts and not standing else notes

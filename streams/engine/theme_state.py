@@ -216,7 +216,7 @@ class ThemeState:
             homes, claim, before = self.closed.merged_with(key), one.claim, Notes.of(one.claim)
             own = [judgement for judgement in judgements if judgement.home in homes]
             first_ms, recollection = time_ms(claim.first_seen) or UNDATED, self.recollections.found.get(key)
-            if (notes := annotate(one.words(), first_ms, own, recollection, one.is_contested)) != before:
+            if (notes := annotate(one.words(), first_ms, own, recollection, one)) != before:
                 notes.write_on(claim)
                 one.restate()
                 amended.append(one)
@@ -253,11 +253,10 @@ class ThemeState:
         return found, noted
 
     def agenda(self) -> Agenda:
-        """What the reader could tell, without a refresh."""
-        survey = self.survey()
-        found, _ = self.assess(
-            survey, self.window["centroids"], np.zeros(len(survey.posts), np.bool_), True, self.known()
-        )
+        """What the reader could tell, without a refresh. A verdict that is still waiting changes nothing in it."""
+        survey, known = self.survey(), self.known()
+        known = known._replace(judgements=[one for one in known.judgements if one.theme])
+        found, _ = self.assess(survey, self.window["centroids"], np.zeros(len(survey.posts), np.bool_), True, known)
         return Agenda(found, self.meanings.pairs, self.window.strings["texts"])
 
     def recall_agenda(self, edition: int) -> RecallAgenda:
@@ -320,8 +319,8 @@ class ThemeState:
     def restore(self, state: State) -> None:
         for prefix, part in self._parts().items():
             part.restore(under(state, prefix))
-        for name, array in self.matcher.state().items():
-            array[:] = state[f"matcher/{name}"]
+        for name, array in under(state, "matcher/").items():
+            self.matcher.state()[name][:] = array
         self.memory = {name: array.copy() for name, array in under(state, "memory/").items()}
         if "corrected" in state:
             self.statements, self.story_heirs, self.pinned = from_array(

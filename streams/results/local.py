@@ -42,7 +42,8 @@ def save_state(file: IO[bytes], verdicts: Sequence[Verdict], stage: ClaimsStage)
     chosen = stage.settings
     sizes = chosen.window_ms, chosen.window_posts
     run = _Run(_FORMAT, *sizes, chosen.method, chosen.trusted, stage.reading, chosen.encoder, verdicts)
-    np.savez(file, allow_pickle=False, **stage.state(), **{_ABOUT: to_array(run)})
+    arrays = {name: array for name, array in stage.state().items() if "/matcher/" not in name}  # no post will come
+    np.savez(file, allow_pickle=False, **arrays, **{_ABOUT: to_array(run)})
 
 
 class LocalEngine:

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from claimstream.models.compiled import Array
+from claimstream.models.post import Post
 from claimstream.models.reading import hub, tuning
 from claimstream.models.reading.examples import Example
 from claimstream.models.reading.network import TOKENIZER
@@ -33,7 +34,7 @@ FOR_CALIBRATION = (
 SURE = 0.7
 
 
-def _rows(name: str) -> list[dict[str, str]]:
+def rows_of(name: str) -> list[dict[str, str]]:
     with (PAIRS / name).open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
 
@@ -41,7 +42,7 @@ def _rows(name: str) -> list[dict[str, str]]:
 def written_examples() -> list[Example]:
     """Where the time does not decide the relation, it is drawn: from a minute, or 30 for an update, to a day."""
     draw, examples = random.Random(0), []
-    for row in _rows("written.csv"):
+    for row in rows_of("written.csv"):
         relation = Relation[row["relation"].upper()]
         soonest = 30 if relation == Relation.UPDATES else 1
         minutes = float(row["minutes"] or soonest * (1440 / soonest) ** draw.random())
@@ -50,10 +51,15 @@ def written_examples() -> list[Example]:
     return examples
 
 
-def real_examples(data: Path) -> list[Example]:
-    rows, examples = _rows("real.csv"), []
+def posts_of(data: Path, rows: Sequence[dict[str, str]]) -> dict[str, Post]:
+    """Those of the events that the rows name."""
     files = PostFiles(sorted({data / f"{row['event']}.jsonl.gz" for row in rows}))
-    posts = {post.id: post for batch in files.batches() for post in batch}
+    return {post.id: post for batch in files.batches() for post in batch}
+
+
+def real_examples(data: Path) -> list[Example]:
+    rows, examples = rows_of("real.csv"), []
+    posts = posts_of(data, rows)
     for row in rows:
         post, claim = posts[row["post_id"]], posts[row["claim_id"]]
         minutes = ((post.created_ms or 0) - (claim.created_ms or 0)) / 60_000

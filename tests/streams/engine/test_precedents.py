@@ -3,8 +3,14 @@
 import msgspec
 import pytest
 
+from claimstream.models.claims.ids import claim_key
+from claimstream.models.inquiry.questions import Answer, Purpose, Subject
 from claimstream.models.memory.checks import Check
+from claimstream.models.memory.recall import Recalled
+from claimstream.models.memory.rulings import wordings_of
 from claimstream.models.post import Profile
+from claimstream.models.trust import Trust
+from claimstream.streams.engine.notes import Words
 from tests.scenes import Scene, delete, post
 
 RUMOUR, REWORDED = "The mayor of Brill has fled the country", "Brill's mayor has run away abroad"
@@ -56,6 +62,7 @@ def test_a_fact_check_flags_the_same_claim_in_other_words_and_is_cited():
     [
         "The mayor of Brill has not fled the country",
         "Reports that the mayor of Brill has fled the country are false",
+        "Brilton's mayor has run away abroad",
         "The mayor of Brill has opened a country fair",
         "The mayor of Ostrey has fled the country",
         "Has the mayor of Brill fled the country?",
@@ -152,3 +159,21 @@ def test_the_reader_lets_a_verdict_stand_on_a_statement_that_says_the_same():
     scene.judge("p0", "false", text=REWORDED)
     assert scene.claim("p0").review == "drifted"
     assert (scene.consult().claim("p0").status, scene.claim("p0").precedents) == ("refuted", ())
+
+
+@pytest.mark.parametrize(("repeated", "status"), [(True, "likely_false"), (False, "unverified")])
+def test_a_verdict_that_only_the_reader_finds_the_same_decides_by_its_very_words_and_else_holds_back(repeated, status):
+    scene = Scene(*witnesses()).consult()
+    scene.correct("set_role", *(f"p{n}" for n in range(4)), role="asserts")
+    state, claim = scene.stage.themes["t"], scene.claim("p0")
+    survey = state.survey()
+    wordings = wordings_of(survey, state.window.strings["texts"], 0, 1 if repeated else -1)
+    alike = Recalled(Check("v", "", "false", claim_id="c" + "1" * 16, wordings=wordings), 0.9, "alike")
+    tag = Words(claim.statement, frozenset()).tag
+    scene.stage.hear(
+        "t", [Answer(Subject(Purpose.RECALL, claim_key(claim.claim_id), 0, 0, tag), True, recalled=(alike,))]
+    )
+    scene.stage.trust = state.trust = Trust(() if repeated else ("by-p0",))
+    scene.refresh()
+    claim = scene.claim("p0")
+    assert (claim.status, "went the other way" in claim.basis) == (status, not repeated)
