@@ -59,6 +59,7 @@ assignments = Table(
     *_required(BigInteger, "sent_ms"),
     *_optional(BigInteger, "post", "followers"),
     *_optional(Text, "source_id", "parent_id"),
+    Index("assignments_by_post", "post", "theme", "role"),
     Index("assignments_by_claim", "claim_id", "role", "post", "followers", "source_id", "parent_id"),
     sqlite_with_rowid=False,
 )
@@ -82,6 +83,7 @@ claims = Table(
 
 KINDS = ("theme", "status", "chatter", "active", "queued")
 _FILTERS = (*KINDS, "last_ms", "status_ms")  # in each order's index, so that a filter visits no row that it rejects
+_EVER_FLAGGED = text("status_ms IS NOT NULL")
 
 
 def _standing() -> list[Column[Any]]:
@@ -104,6 +106,7 @@ standings = Table(
     Index("standings_by_top", "top", "claim", *_FILTERS, "posts"),
     *(Index(f"standings_by_{key}", key, "top", "claim", *_FILTERS) for key in ("value", "dispute", "review")),
     Index("standings_by_first", "first_ms", "top", "claim", *_FILTERS),
+    _partial("standings_flagged", "top", "claim", *_FILTERS, "posts", where=_EVER_FLAGGED),
     Index("standings_by_last", "last_ms", "top", "claim", *KINDS),
 )
 history = Table(
@@ -115,6 +118,7 @@ history = Table(
     *_standing(),
     *_optional(Text, "figures"),
     Index("history_by_top", "top", "claim", "since_ms", "until_ms", *_FILTERS, "posts"),
+    _partial("history_flagged", "top", "claim", "since_ms", "until_ms", *_FILTERS, "posts", where=_EVER_FLAGGED),
     Index("history_by_time", "since_ms", "top", "claim", "until_ms", *_FILTERS),
     _partial("history_changes", "status_ms", "claim", "theme", where=text("status_ms = since_ms")),
     sqlite_with_rowid=False,

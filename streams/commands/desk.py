@@ -11,6 +11,7 @@ loopback; to listen elsewhere it needs a token in CLAIMSTREAM_DESK_TOKEN, people
 
 import argparse
 import asyncio
+import gc
 import logging
 import signal
 from contextlib import closing, suppress
@@ -69,5 +70,7 @@ async def _serve(args: argparse.Namespace) -> None:
             if not folder:
                 with suppress(BrokerUnreachable):  # that may pass, but a refused password or certificate will not
                     await check_broker(kafka)
+            gc.freeze()  # or each full collection walks every module, and holds up an answer meanwhile
+            gc.set_threshold(50_000)
             print(f"The desk is at {address}\nIts archive is at {archive.place}", flush=True)
             await asyncio.gather(feed.follow(), keep_up(archive, kept.archive_retention_ms))

@@ -1,8 +1,11 @@
-"""Which claims pass a query's filters, and in what order."""
+"""Which claims pass a query's filters, and in what order.
+
+Adding 0 to a column keeps the database from using that column's index, where another is known to be the better way.
+"""
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, FromClause, Select, Subquery, case, false, func, select
+from sqlalchemy import ColumnElement, Connection, FromClause, Subquery, case, false, func, select
 
 from claimstream.streams.archive.claims import story_survivor
 from claimstream.streams.archive.dialects import among, has_words
@@ -25,7 +28,7 @@ from claimstream.streams.desk.queries import ClaimQuery
 FLAGS = {"disputed": ["disputed"], "false": ["likely_false", "refuted"], "true": ["likely_true", "confirmed"]}
 FLAGGED = [status for statuses in FLAGS.values() for status in statuses]
 HOUR_MS = 3_600_000
-_MOST_COUNTED = 10_000
+_MOST_COUNTED, _MOST_SORTED = 10_000, 60_000
 _KEYS = {"newest": "first_ms", "flagged": "status_ms", "growth": "last_ms"}
 
 
@@ -61,6 +64,14 @@ class Board:
         self.sides = sides_of(db, query.source) if query.source else {}
         self._narrow = False  # whether few enough claims are named that it is best to look each one up
         self._particular = self._named() + self._timed()
+        self._flagged = bool(
+            query.flag or query.sort == "flagged" or (query.status and "unverified" not in query.status)
+        )
+        # Early in a long history, the rows up to then are far fewer than those that an order's index would pass over.
+        self._early = bool(self._dated) and not (self._narrow or self._flagged) and self._is_early()
+
+    def _is_early(self) -> bool:
+        return not counted(self._db, select(history.c.since_ms).where(self._dated[0]), _MOST_SORTED)["more"]
 
     def _kinds(self, table: FromClause) -> Conditions:
         query, column = self._query, table.c
@@ -94,7 +105,6 @@ class Board:
 
     def _timed(self) -> Conditions:
         query, column = self._query, self._table.c
-        # With "+ 0" a column's own index cannot be chosen over the order's, which also holds it.
         if query.flag != "new":
             return within(column.last_ms + 0, query.since_ms, None)
         return [column.status_ms > (self._clock(column) - HOUR_MS if query.since_ms is None else query.since_ms)]
@@ -102,19 +112,24 @@ class Board:
     def _clock(self, column: Any) -> ColumnElement[int]:
         return case(self._clocks or {"": 0}, value=column.theme, else_=0)
 
-    def _matching(self, *columns: Any, chatter: bool) -> Select[Any]:
-        table = self._table
-        wanted = [*self._kinds(table), *self._particular, *([] if chatter else [~table.c.chatter])]
-        if self._dated:
-            wanted += [history.c.since_ms + 0 <= self._query.as_of_ms, self._dated[1]]
-        return select(*columns).where(*wanted)
+    def _first(self, key: str, count: int | None, *columns: Any, chatter: bool) -> Subquery:
+        """The first so many that match, by that column."""
+        column = self._table.c
+        wanted = [*self._kinds(self._table), *self._particular, *([] if chatter else [~column.chatter])]
+        if self._flagged:
+            wanted.append(column.status_ms.is_not(None))  # which is implied, but opens a small index
+        if (as_of_ms := self._query.as_of_ms) is not None:
+            since = column.since_ms if self._early or key == "since_ms" else column.since_ms + 0
+            wanted += [since <= as_of_ms, column.until_ms > as_of_ms]
+        few = self._narrow or self._early or self._flagged
+        order = [(column[name] + 0 if few else column[name]).desc() for name in dict.fromkeys([key, "top", "claim"])]
+        return select(*columns).where(*wanted).order_by(*order).limit(count).subquery()
 
     def totals(self) -> Answer:
         """`total`, `more`, `hidden` and `hidden_share`."""
         most = self._query.offset + _MOST_COUNTED
         if bounded := bool(self._particular or self._dated):
-            matching = self._matching(*self._table.c["chatter", "posts"], chatter=True)
-            rows: FromClause = self._in_order(matching, "top").limit(most + 1).subquery()
+            rows: FromClause = self._first("top", most + 1, *self._table.c["chatter", "posts"], chatter=True)
             sums = select(rows.c.chatter, func.count(), func.sum(rows.c.posts))
         else:
             rows = claim_tallies
@@ -125,32 +140,22 @@ class Board:
         share = round(hidden_reach / max(reach, 1), 3)
         return {"total": count - hidden, "more": bounded and count > most, "hidden": hidden, "hidden_share": share}
 
-    def _in_order(self, rows: Select[Any], key: str) -> Select[Any]:
-        names = dict.fromkeys([key, "top", "claim"])
-        return rows.order_by(
-            *((self._table.c[name] + 0 if self._narrow else self._table.c[name]).desc() for name in names)
-        )
-
     def ranked(self, count: int | None) -> Subquery:
         """The first so many, with `claim`, `score` and `top`. To order them, use `best_first`."""
         query, column = self._query, self._table.c
         key = _KEYS.get(query.sort, query.sort)
-        if query.sort != "growth" and (key == "top" or (key != "status_ms" and not self._dated)):
-            rows = self._matching(column.claim, column[key].label("score"), column.top, chatter=query.chatter)
-            return self._in_order(rows, key).limit(count).subquery()
-        # No index has this order. It is worked out among the claims that come first in the nearest order that has one.
+        score: ColumnElement[Any] = column[key]
         if query.sort == "growth":
             fresh = RECENT_MS - (self._clock(column) - column.last_ms)
             score = column.recent_posts * case((fresh < 0, 0), (fresh > RECENT_MS, RECENT_MS), else_=fresh)
-        else:
-            score = column[key]
+        elif key == "top" or self._flagged or not self._dated:
+            return self._first(key, count, column.claim, score.label("score"), column.top, chatter=query.chatter)
+        # No index has this order. It is worked out among the claims that come first in the nearest order that has one.
         near = "top" if query.sort not in _KEYS else "since_ms" if self._dated else "last_ms"
-        rows = self._matching(column.claim, score.label("score"), column.top, chatter=query.chatter)
-        if query.sort == "flagged" or count is None:
-            pool = rows.subquery()
-        else:
-            pool = self._in_order(rows, near).limit(max(count, query.offset + _MOST_COUNTED)).subquery()
-        return select(pool).order_by(*best_first(pool)).limit(count).subquery()
+        keys = self._table.primary_key
+        pool = self._first(near, count and max(count, query.offset + _MOST_COUNTED), *keys, chatter=query.chatter)
+        rows = select(column.claim, score.label("score"), column.top).where(*(key == pool.c[key.name] for key in keys))
+        return rows.order_by((score + 0).desc(), column.top.desc(), column.claim.desc()).limit(count).subquery()
 
     def numbers(self, start: int, end: int | None) -> list[int]:
         ranked = self.ranked(end)

@@ -1,7 +1,7 @@
 """Lists of posts, and how a claim spread."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, exists, false, func, select
@@ -20,11 +20,16 @@ from claimstream.streams.desk.queries import Key, PostQuery, Refused
 _MOST_COUNTED, _FOREMOST = 1000, 5
 _FIELDS = ("text", "source_id", "source_name", "followers", "created_at", "platform", "url")
 _PARENTS = ("reply_to", "quote_of", "repost_of")
+_POST = assignments.c.post + 0  # so that a claim's posts are found by the claim's index, and not by this column's
 
 
 def _in_span(number: ColumnElement[int], since_ms: int | None, as_of_ms: int | None) -> Conditions:
     least = None if since_ms is None else first_number(since_ms)
     return within(number, least, None if as_of_ms is None else first_number(as_of_ms + 1) - 1)
+
+
+def _in_claims(db: Connection, ids: Collection[str], since_ms: int | None, as_of_ms: int | None) -> Conditions:
+    return [among(db, assignments.c.claim_id, ids), _POST.is_not(None), *_in_span(_POST, since_ms, as_of_ms)]
 
 
 def _having_words(db: Connection, q: str) -> ColumnElement[bool]:
@@ -41,14 +46,13 @@ def post_list(db: Connection, query: PostQuery) -> Answer:
     wanted = equal((posts.c.source_id, query.source))
     wanted += [among(db, posts.c.post_id, query.id)] if query.id else []
     particular, searching = bool(wanted), bool(query.q.strip())
-    if assigned := equal((assignments.c.theme, query.theme), (assignments.c.role, query.role)):
-        wanted.append(exists().where(assignments.c.post_id == posts.c.post_id, *assigned))
     if searching and particular:
-        wanted.append(exists().where(post_words.c.rowid == number, _having_words(db, query.q)))
+        wanted.append(exists(post_words.c.rowid).where(post_words.c.rowid == number, _having_words(db, query.q)))
     elif searching:
         # The index leads, and gives its posts in order of time, so a common word costs no more than a rare one.
-        number = post_words.c.rowid
-        wanted = [_having_words(db, query.q), *([exists().where(posts.c.number == number, *wanted)] if wanted else [])]
+        number, wanted = post_words.c.rowid, [_having_words(db, query.q)]
+    if assigned := equal((assignments.c.theme, query.theme), (assignments.c.role, query.role)):
+        wanted.append(exists(assignments.c.post).where(assignments.c.post == number, *assigned))
     wanted += _in_span(number, query.since_ms, query.as_of_ms)
     found = select(number).where(*wanted).order_by(number.asc() if query.sort == "oldest" else number.desc())
     most = None if particular else query.offset + _MOST_COUNTED
@@ -58,34 +62,28 @@ def post_list(db: Connection, query: PostQuery) -> Answer:
 
 def _of_claim(db: Connection, query: PostQuery, claim_ids: list[str]) -> Answer:
     column = assignments.c
-    wanted = [among(db, column.claim_id, claim_ids), column.post.is_not(None)]
+    wanted = _in_claims(db, claim_ids, query.since_ms, query.as_of_ms)
     wanted += equal((column.source_id, query.source), (column.theme, query.theme))
-    wanted += _in_span(column.post, query.since_ms, query.as_of_ms)
     wanted += [among(db, column.post_id, query.id)] if query.id else []
     if query.q.strip():
-        first, last = db.execute(select(func.min(column.post), func.max(column.post)).where(*wanted)).one()
-        hits = select(post_words.c.rowid).where(
-            _having_words(db, query.q), post_words.c.rowid.between(first or 0, last or 0)
-        )
-        wanted.append((column.post + 0).in_(hits))
+        first, last = db.execute(select(func.min(_POST), func.max(_POST)).where(*wanted)).one()
+        number = post_words.c.rowid
+        hits = select(number).where(_having_words(db, query.q), number.between(first or 0, last or 0))
+        wanted.append(among(db, _POST, db.scalars(hits.where((number + 0).in_(select(_POST).where(*wanted)))).all()))
     roles = dict(db.execute(select(column.role, func.count()).where(*wanted).group_by(column.role)).all())
-    orders: dict[str, list[Any]] = {
-        "newest": [column.post.desc()],
-        "reach": [func.coalesce(column.followers, -1).desc(), column.post],
-    }
+    orders: dict[str, list[Any]] = {"newest": [_POST.desc()], "reach": [func.coalesce(column.followers, -1).desc()]}
     found = select(column.post).where(*wanted, *equal((column.role, query.role)))
-    found = found.order_by(*orders.get(query.sort or "", [column.post])).limit(query.limit).offset(query.offset)
+    found = found.order_by(*orders.get(query.sort or "", []), _POST).limit(query.limit).offset(query.offset)
     total = roles.get(query.role, 0) if query.role else sum(roles.values())
     return {"total": total, "more": False, "roles": roles, "posts": _posts(db, db.scalars(found).all())}
 
 
 def spread(db: Connection, key: Key) -> Answer:
     claim, column = find_claim(db, key.id, key.as_of_ms), assignments.c
-    wanted = [among(db, column.claim_id, families(db, [claim.claim_id])), column.post.is_not(None)]
-    wanted += _in_span(column.post, None, key.as_of_ms)
+    wanted = _in_claims(db, families(db, [claim.claim_id]), None, key.as_of_ms)
 
     def foremost(found: Select[Any], *order: Any) -> list[Answer]:
-        return _posts(db, db.scalars(found.order_by(*order, column.post).limit(_FOREMOST)).all())
+        return _posts(db, db.scalars(found.order_by(*order, _POST).limit(_FOREMOST)).all())
 
     own = select(column.post).where(*wanted)
     echoes = select(column.parent_id, func.count()).where(*wanted, column.parent_id.is_not(None))

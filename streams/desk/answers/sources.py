@@ -33,9 +33,10 @@ def source_list(db: Connection, query: SourceQuery) -> Answer:
     found = select(*sources.c[tuple(_FIELDS)]).where(*equal((sources.c.theme, query.theme)))
     if searching := scanning(sources.c.words, query.q, inside=True):
         most = query.offset + _MOST_COUNTED
-        rows = db.execute(found.where(*searching).order_by(*_order(sources, "record")).limit(most + 1)).all()
-        everyone, more = min(len(rows), most), len(rows) > most
-        found = found.where(among(db, sources.c.source_id, [row.source_id for row in rows[:most]]), *searching)
+        hits = found.with_only_columns(sources.c.source_id).where(*searching).order_by(*_order(sources, "record"))
+        ids = db.scalars(hits.limit(most + 1)).all()
+        everyone, more = min(len(ids), most), len(ids) > most
+        found = found.where(among(db, sources.c.source_id, ids[:most]), *searching)
     else:
         everyone, more = tally(db, "sources", query.theme), False
     if ranking:

@@ -46,6 +46,7 @@ def upgrade() -> None:
     op.create_index(
         "assignments_by_claim", "assignments", ["claim_id", "role", "post", "followers", "source_id", "parent_id"]
     )
+    op.create_index("assignments_by_post", "assignments", ["post", "theme", "role"])
     op.create_table(
         "audit",
         sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
@@ -205,6 +206,26 @@ def upgrade() -> None:
         sqlite_where=sa.text("status_ms = since_ms"),
         postgresql_where=sa.text("status_ms = since_ms"),
     )
+    op.create_index(
+        "history_flagged",
+        "history",
+        [
+            "top",
+            "claim",
+            "since_ms",
+            "until_ms",
+            "theme",
+            "status",
+            "chatter",
+            "active",
+            "queued",
+            "last_ms",
+            "status_ms",
+            "posts",
+        ],
+        sqlite_where=sa.text("status_ms IS NOT NULL"),
+        postgresql_where=sa.text("status_ms IS NOT NULL"),
+    )
     op.create_table(
         "outcomes",
         sa.Column("correction_id", sa.Text(), autoincrement=False, nullable=False),
@@ -340,6 +361,13 @@ def upgrade() -> None:
         "standings_by_value",
         "standings",
         ["value", "top", "claim", "theme", "status", "chatter", "active", "queued", "last_ms", "status_ms"],
+    )
+    op.create_index(
+        "standings_flagged",
+        "standings",
+        ["top", "claim", "theme", "status", "chatter", "active", "queued", "last_ms", "status_ms", "posts"],
+        sqlite_where=sa.text("status_ms IS NOT NULL"),
+        postgresql_where=sa.text("status_ms IS NOT NULL"),
     )
     op.create_table(
         "stories",
