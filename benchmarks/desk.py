@@ -137,6 +137,10 @@ def measure(address: str, first: int, more: int, repeats: int) -> None:
             print(
                 f"{overview['totals']}\nPosts in: {rates[0]:,.0f} a second, {rates[1]:,.0f} a second of the desk's CPU"
             )
+            spent = sum(desk.cpu_times()[:2])
+            while desk.cpu_percent(2) > 5:
+                memory = max(memory, desk.memory_info().rss)
+            print(f"Scrubbing what was deleted: {sum(desk.cpu_times()[:2]) - spent:.0f} s of CPU")
             _time_requests(api, first + more, repeats, desk)
             print(f"Memory: {max(memory, desk.memory_info().rss) / 1e6:.0f} MB")
         finally:

@@ -1,7 +1,7 @@
 """Storing what people have done: verdicts, corrections, and what came of those."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -12,6 +12,7 @@ from claimstream.streams.archive.arrivals import Arrival
 from claimstream.streams.archive.dialects import among, put
 from claimstream.streams.archive.posts import deleted_among
 from claimstream.streams.archive.tables import audit, claims, outcomes, posts
+from claimstream.streams.archive.tallies import fact, set_fact
 from claimstream.streams.archive.words import spaced
 from claimstream.streams.records import Correction, Outcome, Verdict
 
@@ -24,11 +25,17 @@ def event_of(row: Any) -> Any:
     return replace(event, text=row.text) if isinstance(event, Verdict) else event
 
 
-def verdicts_of(db: Connection, heads: Mapping[str, str]) -> dict[str, list[Verdict]]:
-    """Oldest first, under the head of each claim's family."""
-    found = defaultdict(list)
+def lapse(db: Connection) -> set[str]:
+    """The topic that held the verdicts so far is gone, so no engine will read them now. Returns their claims."""
+    set_fact(db, "lapsed", str(db.scalar(select(func.max(audit.c.number))) or 0))
+    return set(db.scalars(select(audit.c.claim_id).where(audit.c.kind == "verdict")))
+
+
+def verdicts_of(db: Connection, heads: Mapping[str, str], active: Container[str] = ()) -> dict[str, list[Verdict]]:
+    """Oldest first, under the head of each claim's family. An `active` claim awaits none that has lapsed."""
+    found, lapsed = defaultdict(list), int(fact(db, "lapsed") or 0)
     for row in db.execute(select(audit).where(among(db, audit.c.claim_id, heads)).order_by(audit.c.number)):
-        if row.kind == "verdict":
+        if row.kind == "verdict" and (row.number > lapsed or heads[row.claim_id] not in active):
             found[heads[row.claim_id]].append(event_of(row))
     return found
 

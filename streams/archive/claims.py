@@ -95,7 +95,8 @@ def _write(db: Connection, revisions: dict[str, list[Arrival[Claim]]], known: di
     last = {key: arrivals[-1].record for key, arrivals in revisions.items() if arrivals[-1].record}
     quoted = {key: quoted_posts(claim) for key, claim in last.items() if claim}
     deleted = deleted_among(db, {id_ for ids in quoted.values() for id_ in ids})
-    verdicts = audit.verdicts_of(db, families(db, [k for k, claim in last.items() if claim and not claim.merged_into]))
+    standing = {key: claim.active for key, claim in last.items() if claim and not claim.merged_into}
+    verdicts = audit.verdicts_of(db, families(db, standing), {key for key in standing if standing[key]})
     story_of = survivors(db, {claim.story_id or key for key, claim in last.items() if claim}, STORY)
     chronicle = Chronicle(db, [row.number for row in known.values()])
     highest = db.scalar(select(func.max(claims.c.number))) or 0

@@ -15,7 +15,9 @@ import gc
 import logging
 import signal
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from claimstream.models.errors import InputError
 from claimstream.streams.archive.settings import FILE_IN_FOLDER, ArchiveSettings, default_path
@@ -25,6 +27,9 @@ from claimstream.streams.desk.webhooks.settings import WebhookSettings, read_end
 from claimstream.streams.engine.settings import AnalysisSettings
 from claimstream.streams.kafka.settings import KafkaSettings
 from claimstream.streams.terminal.settings import add_flags, load
+
+if TYPE_CHECKING:
+    from claimstream.streams.results.local import LocalEngine
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +46,12 @@ def main(args: argparse.Namespace) -> None:
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with suppress(KeyboardInterrupt):
         asyncio.run(_serve(args))
+
+
+def _open_engine(folder: Path, settings: AnalysisSettings) -> "LocalEngine":
+    from claimstream.streams.results.local import LocalEngine
+
+    return LocalEngine(folder, settings)
 
 
 async def _serve(args: argparse.Namespace) -> None:
@@ -63,7 +74,8 @@ async def _serve(args: argparse.Namespace) -> None:
     checker = Checker(analysis := load(AnalysisSettings, args), None if folder else kafka)
     entry, endpoints = load(AccessSettings, args), [] if folder else read_endpoints(load(WebhookSettings, args))
     with closing(open_archive(kept.archive, folder / FILE_IN_FOLDER if folder else default_path(kafka))) as archive:
-        feed = FolderFeed(folder, archive, analysis) if folder else Follower(kafka, archive)
+        engine = partial(_open_engine, folder, analysis)
+        feed = FolderFeed(folder, archive, engine) if folder else Follower(kafka, archive)
         webhooks = [endpoint.name for endpoint in endpoints]
         app = build_app(archive, feed, Access(entry, settings, archive), webhooks, checker)
         async with listening(settings, app) as address, sending(endpoints, archive, feed, entry.desk_url):

@@ -4,6 +4,9 @@ import asyncio
 import logging
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Literal
 
 import msgspec
@@ -13,7 +16,7 @@ from claimstream.models.errors import InputError
 from claimstream.streams.archive.arrivals import now_ms
 from claimstream.streams.archive.database import Archive
 from claimstream.streams.archive.erasure import Scrubber
-from claimstream.streams.archive.retention import forget_some
+from claimstream.streams.archive.retention import forgetting
 from claimstream.streams.archive.tallies import fact, set_fact
 from claimstream.streams.records import Correction, Verdict
 
@@ -76,18 +79,15 @@ class Feed(ABC):
 async def keep_up(archive: Archive, retention_ms: int | None) -> None:
     """Scrub what has been deleted and forget what is old, until cancelled."""
     scrubber, forget_at = Scrubber(archive), 0.0
-
-    def forget(before_ms: int) -> bool:
-        with archive.writing() as db:
-            return forget_some(db, before_ms)
-
     while True:
-        try:
+        with suppress(DBAPIError):  # the feed reports it
             if retention_ms and time.monotonic() >= forget_at:
-                if not (busy := await asyncio.to_thread(forget, now_ms() - retention_ms)):
-                    forget_at = time.monotonic() + min(_FORGET_SECONDS, retention_ms / 10_000)
-            else:
-                busy = await asyncio.to_thread(scrubber.step)
-        except DBAPIError:  # the feed reports it
-            busy = False
-        await asyncio.sleep(0.05 if busy else 1)
+                forget_at = time.monotonic() + min(_FORGET_SECONDS, retention_ms / 10_000)
+                await _in_steps(partial(next, forgetting(archive, now_ms() - retention_ms), False))
+            await _in_steps(scrubber.step)
+        await asyncio.sleep(1)
+
+
+async def _in_steps(step: Callable[[], bool]) -> None:
+    while await asyncio.to_thread(step):
+        await asyncio.sleep(0.02)  # the feed's turn to write

@@ -4,11 +4,11 @@ import asyncio
 import logging
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from sqlalchemy import Connection, delete, select
 from sqlalchemy.exc import DBAPIError
@@ -23,18 +23,22 @@ from claimstream.streams.archive.retention import forget_results, unquote_absent
 from claimstream.streams.archive.tables import audit
 from claimstream.streams.archive.tallies import fact, set_fact
 from claimstream.streams.desk.feed import Event, Feed, NotSent
-from claimstream.streams.engine.settings import AnalysisSettings
 from claimstream.streams.records import Verdict
 from claimstream.streams.terminal.progress import progress
-
-if TYPE_CHECKING:
-    from claimstream.streams.results.local import LocalEngine
 
 _FILES = ("posts", "assignments", "scores", "stories", "claims", "changes", "sources", "alerts")
 _BLOCK_BYTES = 8 << 20
 _MADE_HERE = "desk "  # the start of such an event's origin
 
 log = logging.getLogger(__name__)
+
+
+class Engine(Protocol):
+    """`streams.results.local.LocalEngine`."""
+
+    given: Sequence[Verdict]
+
+    def apply(self, events: Sequence[Event]) -> Iterable[tuple[str, Iterable[tuple[str, object]]]]: ...
 
 
 def check_folder(folder: Path) -> None:
@@ -45,9 +49,9 @@ def check_folder(folder: Path) -> None:
 class FolderFeed(Feed):
     """The archive has the only copy of the events made here. The engine is given them all again at each start."""
 
-    def __init__(self, folder: Path, archive: Archive, settings: AnalysisSettings) -> None:
+    def __init__(self, folder: Path, archive: Archive, open_engine: Callable[[], Engine]) -> None:
         super().__init__(archive, "folder", "a folder of results")
-        self._folder, self._settings = folder, settings
+        self._folder, self._engine = folder, cache(open_engine)
         self._edition = self._look()
         self._news = asyncio.Event()
         self._state, self._detail = "catching_up", "Importing the results."
@@ -85,18 +89,12 @@ class FolderFeed(Feed):
         self._news.set()
         return origin
 
-    @cached_property
-    def _engine(self) -> "LocalEngine":
-        from claimstream.streams.results.local import LocalEngine
-
-        return LocalEngine(self._folder, self._settings)
-
     def _apply(self, events: Sequence[Event]) -> bool:
         """Blocks. Returns whether the engine can go on. If not, the results stay readable."""
         try:
             if self._look() != self._edition:
                 raise InputError("the folder's results have been replaced")
-            for name, keyed in self._engine.apply(events):
+            for name, keyed in self._engine().apply(events):
                 take(self._archive, messages_of(name, keyed))
         except Exception as error:
             known = isinstance(error, InputError)
@@ -116,7 +114,7 @@ class FolderFeed(Feed):
             return None if imported else done
         given: Sequence[Verdict] = ()
         try:
-            given = self._engine.given
+            given = self._engine().given
         except Exception as error:  # a damaged state must not hide the results
             log.warning("The audit will lack the verdicts that `run` was given: %s", error)
         with self._archive.writing() as db:

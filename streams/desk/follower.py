@@ -16,6 +16,8 @@ from sqlalchemy import delete
 from sqlalchemy.exc import DBAPIError
 
 from claimstream.models.errors import InputError
+from claimstream.streams.archive.audit import lapse
+from claimstream.streams.archive.claims import show_again
 from claimstream.streams.archive.database import Archive, cause_of
 from claimstream.streams.archive.intake import BATCH, TOPICS, Message, origin_of, read_positions, take
 from claimstream.streams.archive.tables import positions
@@ -106,8 +108,11 @@ class Follower(Feed):
             if cluster and fact(db, "cluster") != cluster:
                 set_fact(db, "cluster", cluster)
                 topics = set(self._names)
-            if db.execute(delete(positions).where(positions.c.topic.in_([self._names[t] for t in topics]))).rowcount:
-                log.warning("Reading these from their start, as they were made again: %s", ", ".join(sorted(topics)))
+            begun = delete(positions).where(positions.c.topic.in_([self._names[topic] for topic in topics]))
+            if names := sorted(set(db.scalars(begun.returning(positions.c.topic)))):
+                log.warning("Reading these from their start, as they were made again: %s", ", ".join(names))
+            if "verdicts" in names:
+                show_again(db, lapse(db))
             stored = read_positions(db).items()
         self._read_to = {TopicPartition(self._settings.topic(name), part): place for (name, part), place in stored}
 

@@ -2,11 +2,9 @@
 
 from msgspec.structs import asdict
 
-from claimstream.streams.archive.showing import Shown, exhibits
+from claimstream.streams.archive.showing import Shown
 from claimstream.streams.archive.standing import CHATTER_BELOW, dispute
 from claimstream.streams.records import Claim, RoleName, Verdict
-
-__all__ = ["Listing", "exhibits", "is_only_denied", "listing"]
 
 
 class Listing(Shown, gc=False):

@@ -25,24 +25,29 @@ _MOST_LISTED, _MOST_ON_ITS_PAGE, _MOST_EXTRAS = 8, 500, 5
 _SUMMED = ("top", "growth", "dispute")
 
 
-def story_list(db: Connection, query: ClaimQuery, listed: int = _MOST_LISTED) -> Answer:
-    board = Board(db, query)
+def ranked_stories(db: Connection, board: Board, sort: str) -> list[tuple[str, float, list[int]]]:
+    """Each story's id and score, and the numbers of its matching claims. All are best first."""
     ranked = board.ranked(_POOL)
     found = select(claims.c.story_id, ranked.c.claim, ranked.c.score, ranked.c.top)
+    found = found.join(ranked, ranked.c.claim == claims.c.number).order_by(*best_first(ranked))
     members, scores = defaultdict[str, list[int]](list), dict[str, tuple[float, float]]()
-    for story, claim, score, top in db.execute(
-        found.join(ranked, ranked.c.claim == claims.c.number).order_by(*best_first(ranked))
-    ).all():
+    for story, claim, score, top in db.execute(found).all():
         members[story].append(claim)
         before = scores.get(story)
-        scores[story] = (before[0] + score * (query.sort in _SUMMED), before[1] + top) if before else (score, top)
-    page = sorted(scores, key=scores.__getitem__, reverse=True)[query.offset : query.offset + query.limit]
-    totals = board.totals()
+        scores[story] = (before[0] + score * (sort in _SUMMED), before[1] + top) if before else (score, top)
+    scale = RECENT_MS if sort == "growth" else 1
+    order = sorted(scores, key=scores.__getitem__, reverse=True)
+    return [(story, scores[story][0] / scale, members[story]) for story in order]
+
+
+def story_list(db: Connection, query: ClaimQuery, listed: int = _MOST_LISTED) -> Answer:
+    board = Board(db, query)
+    ranked, totals = ranked_stories(db, board, query.sort), board.totals()
+    page = ranked[query.offset : query.offset + query.limit]
+    rows = _stories(db, {story: members for story, _, members in page}, query, listed)
+    rows = [row | {"score": score} for row, (_, score, _) in zip(rows, page, strict=True)]
     more = totals["more"] or totals["total"] > _POOL
-    rows = _stories(db, {story: members[story] for story in page}, query, listed)
-    scale = RECENT_MS if query.sort == "growth" else 1
-    rows = [row | {"score": scores[row["story_id"]][0] / scale} for row in rows]
-    return totals | {"claims": totals["total"], "total": len(scores), "more": more, "stories": rows}
+    return totals | {"claims": totals["total"], "total": len(ranked), "more": more, "stories": rows}
 
 
 def story_page(db: Connection, key: Key) -> Answer:

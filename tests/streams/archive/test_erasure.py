@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sqlalchemy import select
 
+from claimstream.streams.archive import dialects
 from claimstream.streams.archive.erasure import Scrubber
-from claimstream.streams.archive.retention import forget_some
+from claimstream.streams.archive.retention import forgetting
 from claimstream.streams.archive.tables import WORD_INDEXES, metadata
 from claimstream.streams.records import Alert, Exhibit, Verdict
 from tests.streams.archive.conftest import Shelf
@@ -49,17 +50,19 @@ def test_a_delete_leaves_no_word_in_any_table_whenever_it_comes_and_whatever_is_
     assert (shown["text"], shown["status"], shelf.ask("posts")["total"]) == ("Seen it myself", "refuted", 0)
 
 
-def test_nor_in_the_bytes_of_a_sqlite_archive(tmp_path):
+def test_nor_in_the_bytes_of_a_sqlite_archive_that_is_written_while_it_is_scrubbed(tmp_path, monkeypatch):
+    monkeypatch.setattr(dialects, "_PAGES_A_STEP", 2)
     rng, shelf = random.Random(0), Shelf(str(tmp_path / "archive.sqlite"))
-    words = {str(n): "".join(rng.choices("qxzjkv", k=14)) for n in range(1500)}
+    words = {str(n): "".join(rng.choices("qxzjkv", k=14)) for n in range(800)}
     keys = rng.sample(list(words), len(words))
     for start in range(0, len(keys), 100):
         texts = {key: f"{words[key]} is here {'again ' * rng.randrange(40)}" for key in keys[start : start + 100]}
         shelf.take(*(record for key, text in texts.items() for record in quoting(key, text)))
     shelf.take(*(("posts", key, None) for key in keys[::2]))
-    scrubber = Scrubber(shelf.archive)
+    scrubber, steps = Scrubber(shelf.archive), 0
     while scrubber.step():
-        pass
+        shelf.take(post(f"later{(steps := steps + 1)}"))
+    assert len(shelf.posts(q="seen")) == steps > 1
     held = b"".join(map(Path.read_bytes, tmp_path.iterdir()))
     assert [key for key in keys if words[key][4:].encode() in held] == keys[1::2]
     assert shelf.posts(q=words[keys[1]]) == [f"r{keys[1]}", keys[1]]
@@ -84,9 +87,7 @@ def test_a_claim_that_the_engine_only_forgets_stays(shelf):
 def test_retention_forgets_what_was_last_published_long_ago_but_not_the_audit(shelf):
     shelf.holding(*quoting("old", "The first news"), source("ana"), claim("twin", merged_into="cnew"))
     shelf.take(*quoting("new", "The latest news"), source("bo"), sent_ms=100)
-    with shelf.archive.writing() as db:
-        while forget_some(db, 50):
-            pass
+    list(forgetting(shelf.archive, 50))
     overview = shelf.ask("overview")
     assert overview["totals"] == {"posts": 2, "claims": 1, "sources": 1, "alerts": 1, "verdicts": 2, "corrections": 0}
     assert overview["forgotten"] == {"posts": 2, "claims": 2, "sources": 1}

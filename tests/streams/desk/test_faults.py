@@ -60,7 +60,7 @@ def test_two_desks_that_are_killed_as_they_write_lose_and_double_nothing(topics,
 
 @pytest.mark.parametrize("stopped", [True, False])
 def test_topics_that_are_made_again_are_read_from_their_start(topics, start, tmp_path, stopped):
-    topics.send(claim("old"), claim("both", revision=9), Verdict("old", "true", "Ana"))
+    topics.send(claim("old"), claim("both", revision=9), Verdict("both", "true", "Ana"))
     desk = start(address := str(tmp_path / "archive.sqlite"))
     desk.wait_for_state("live")
     if stopped:
@@ -71,10 +71,12 @@ def test_topics_that_are_made_again_are_read_from_their_start(topics, start, tmp
     until(lambda: admin.list_topics().topics.keys().isdisjoint(names))
     topics.create()
     new = [claim("both", "Begun again"), *(claim(f"c{n}") for n in range(20))]
-    topics.send(*new, *(Verdict("both", "false", name) for name in ("Ben", "Cy")))
+    topics.send(*new, *(Verdict("old", "false", name) for name in ("Ben", "Cy")))
     desk = start(address) if stopped else desk
     until(lambda: (totals(desk)["claims"], totals(desk)["verdicts"]) == (22, 3))
-    assert desk.get("claim?id=both")["claim"]["text"] == "Begun again"
+    desk.wait_for_state("live")
+    both = desk.get("claim?id=both")["claim"]
+    assert (both["text"], both["pending"]) == ("Begun again", False)
 
 
 def test_it_outlasts_an_outage_of_postgresql(topics, start, postgres):
