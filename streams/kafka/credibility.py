@@ -1,6 +1,7 @@
 """The credibility agent's work on one partition of authors."""
 
 from collections import defaultdict
+from itertools import chain
 
 from claimstream.models.batch import Batch, Scored
 from claimstream.models.compiled import State
@@ -41,7 +42,7 @@ class AuthorPartition(OwnedPartition):
             return posts, []
         metrics.CREDIBILITY.observe(scoring.scored.credibility)
         themes = {theme for parcel in batch for theme in parcel.themes}
-        packed = self.pack("posts", [keyed for piece in scoring.post_records() for keyed in piece])
+        packed = self.pack("posts", chain.from_iterable(scoring.post_records()))
         return posts, self.pack("scores", scoring.scores) + self._for_themes(scoring.scored, themes) + packed
 
     def _for_themes(self, scored: Scored, themes: set[str]) -> list[Packed]:

@@ -9,15 +9,18 @@ import socket
 import sys
 import time
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import count, repeat, takewhile
 from typing import Any
 
+import cramjam
 from aiokafka.conn import AIOKafkaConnection, CloseReason
 from aiokafka.consumer.fetcher import PartitionRecords
 from aiokafka.errors import ProducerClosed
 from aiokafka.protocol.metadata import MetadataRequest
+from aiokafka.record._crecords import default_records
 from aiokafka.record.control_record import ABORT_MARKER, ControlRecord
 
 from claimstream.streams.kafka.fetches import Undecodable
@@ -28,6 +31,19 @@ _SILENCE_S, _SHUNNED_S = 5, 10
 def never_expire(producer: Any) -> None:
     """Keep a batch that finds no leader: dropping it would leave a gap in the partition's sequence."""
     producer._message_accumulator._batch_ttl = math.inf
+
+
+@cache
+def compress_whole() -> None:
+    """Make this process compress a batch in one call, as librdkafka does. aiokafka's framing costs 1 µs a kilobyte."""
+    default_records.snappy_encode = lambda payload: bytes(cramjam.snappy.compress_raw(payload))
+
+
+def fill(batch: Any, now_ms: int, keys: Iterable[Any], values: Iterable[Any], headers: Iterable[Any]) -> None:
+    """Add records to an empty batch until it is full, and close it. `append` would cost twice as much."""
+    added = takewhile(bool, map(batch._builder.append, count(), repeat(now_ms), keys, values, headers))
+    batch._relative_offset = len(list(added))
+    batch.close()
 
 
 def wrap_sequences(producer: Any) -> None:

@@ -125,9 +125,13 @@ class OwnedPartition(ABC):
     async def on_thread(self, function: Callable[..., T], *args: object) -> T:
         return await asyncio.get_running_loop().run_in_executor(self.resources.thread, function, *args)
 
-    def pack(self, topic: str, keyed: Sequence[tuple[str, object]]) -> list[Packed]:
-        keys = [key.encode() for key, _ in keyed]
-        return self.sender.pack(topic, keys, [None if record is None else _encode(record) for _, record in keyed])
+    def pack(self, topic: str, keyed: Iterable[tuple[str, object]]) -> list[Packed]:
+        """Each record is encoded as it comes, while it is still in the processor's cache."""
+        keys, values = [], []
+        for key, record in keyed:
+            keys.append(key.encode())
+            values.append(None if record is None else _encode(record))
+        return self.sender.pack(topic, keys, values)
 
     async def publish(self, packed: list[Packed]) -> None:
         await self.sender.post(packed)

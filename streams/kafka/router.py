@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import msgspec
 import numpy as np
 
-from claimstream.models.batch import UNDATED
+from claimstream.models.batch import UNDATED, Batch
 from claimstream.models.errors import InputError
 from claimstream.models.identity import first_home, qualify
 from claimstream.models.post import Post
@@ -24,6 +24,8 @@ from claimstream.streams.kafka.reading import MessageReader, Refusal, ThemeHeade
 from claimstream.streams.kafka.reloading import LiveAnalysis
 from claimstream.streams.kafka.sender import Packed, Sender
 from claimstream.streams.kafka.settings import KafkaSettings
+from claimstream.streams.records import Takedown
+from claimstream.streams.records.times import iso_times
 
 
 def _commit(bookmark: Bookmark) -> Commit:
@@ -48,7 +50,7 @@ class Router:
         self.stored: dict[Place, Bookmark] = {}
 
     async def connect(self) -> None:
-        self.sender = await Sender.open(self._kafka, ["by-theme", "by-author", "rejected", "home"])
+        self.sender = await Sender.open(self._kafka, ["by-theme", "by-author", "rejected", "takedowns", "home"])
 
     def _bookmark(self, commit: Commit | None) -> Bookmark | None:
         """None if there is no commit, or it is not a router's: an operator has reset the offset."""
@@ -121,7 +123,7 @@ class Router:
             batch = await self._qualified(self._merger.release())
             by_theme, by_author = self._regroup(batch) if batch else ([], [])
             # Scores follow their posts into the themes' partitions, and must not get there first.
-            for packed in (first + by_theme + self._tick(batch), by_author):
+            for packed in (first + by_theme + self._tick(batch) + self._takedowns(batch), by_author):
                 await self.sender.post(packed)
                 await self.sender.flush()
             metrics.count_published(first)
@@ -187,6 +189,13 @@ class Router:
         values = parcels.encode_tick(parcels.Tick(clock, told[1], self._untold_posts, notices))
         self._told, self._untold_posts = told, 0
         return self._to_every_theme(values)
+
+    def _takedowns(self, batch: Stamped) -> list[Packed]:
+        if not (notices := [post for post in batch.posts if post.whole_account and post.author_id]):
+            return []
+        ids = [post.author_id or "" for post in notices]
+        records = map(Takedown, ids, iso_times(Batch(notices).edited_ms))
+        return self.sender.pack("takedowns", [id_.encode() for id_ in ids], list(map(msgspec.json.encode, records)))
 
     def _to_every_theme(self, values: list[bytes]) -> list[Packed]:
         partitions = range(self.sender.partitions["by-theme"])

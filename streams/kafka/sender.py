@@ -5,6 +5,7 @@ import logging
 import time
 from collections import deque
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,7 +14,14 @@ from aiokafka.errors import KafkaTimeoutError
 
 from claimstream.streams.kafka import metrics
 from claimstream.streams.kafka.clients import connection
-from claimstream.streams.kafka.internals import abandon, keep_epoch_only, never_expire, wrap_sequences
+from claimstream.streams.kafka.internals import (
+    abandon,
+    compress_whole,
+    fill,
+    keep_epoch_only,
+    never_expire,
+    wrap_sequences,
+)
 from claimstream.streams.kafka.partitioning import partitions_of
 from claimstream.streams.kafka.settings import KafkaSettings
 
@@ -68,6 +76,7 @@ class Sender:
 
     async def _start(self) -> None:
         await self._producer.start()
+        compress_whole()
         never_expire(self._producer)
         wrap_sequences(self._producer)
         if self._lease:
@@ -114,16 +123,13 @@ class Sender:
         else:
             self._turn += partition is None
             groups = {self._turn % count if partition is None else partition: list(range(len(values)))}
-        keys = keys or [None] * len(values)
         now_ms, packed = int(time.time() * 1000), []
         for place, rows in groups.items():
             while rows:
                 batch = self._producer.create_batch()
-                for row in rows:
-                    named = headers[row] if headers else _NO_HEADERS
-                    if batch.append(timestamp=now_ms, key=keys[row], value=values[row], headers=named) is None:
-                        break
-                batch.close()
+                named = map(headers.__getitem__, rows) if headers else repeat(_NO_HEADERS)
+                keyed = map(keys.__getitem__, rows) if keys else repeat(None)
+                fill(batch, now_ms, keyed, map(values.__getitem__, rows), named)
                 rows = rows[batch.record_count() :]
                 if batch.size() > MOST_BYTES + 1000:  # only a batch's first record can take it past its size
                     log.error("a record is too large to send", extra={"topic": topic, "bytes": batch.size()})

@@ -63,6 +63,7 @@ TOPICS = {
     "stories": Topic("Each story's latest revision", _COMPACTED),
     "sources": Topic("Each source's latest record", _COMPACTED),
     "alerts": Topic("Surges, disputes, reversals and known falsehoods", _COMPACTED, partitions=1),
+    "takedowns": Topic("Accounts whose posts are all withdrawn", {"retention.ms": -1}, partitions=1),
     "outcomes": Topic("What came of each correction", {"retention.ms": -1}, partitions=1),
     "judged": Topic("The words of each verdict in force, as ClaimReview", _KEPT, partitions=1),
     "rejected": Topic("Messages that could not be read, with the cause in headers", partitions=1),

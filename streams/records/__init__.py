@@ -222,6 +222,17 @@ class Story(Struct, gc=False):
     schema: int = SCHEMA
 
 
+class Takedown(Struct, gc=False):
+    """All that an account posted up to `until` is withdrawn. Key: the account's id.
+
+    Each such post that the outputs still hold gets tombstones. This is for whoever keeps posts for longer.
+    """
+
+    author_id: str
+    until: str | None
+    schema: int = SCHEMA
+
+
 class Source(Struct, gc=False):
     """An author's record within a theme. Key: THEME/SOURCE_ID.
 

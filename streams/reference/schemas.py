@@ -21,6 +21,7 @@ RECORDS: dict[str, type[msgspec.Struct]] = {
     "stories": records.Story,
     "sources": records.Source,
     "alerts": records.Alert,
+    "takedowns": records.Takedown,
     "outcomes": records.Outcome,
 }
 INPUTS = ("tweets", "verdicts", "corrections", "fact-checks")

@@ -2,6 +2,9 @@
 
 import json
 import time
+from datetime import datetime
+
+import pytest
 
 from claimstream.models.post import Post
 from claimstream.streams.commands.cli import main
@@ -85,6 +88,11 @@ def test_takedowns_and_edits_reach_every_partition_and_ids_keep_their_home_acros
 
     scored = [json.loads(m.value())["id"] for m in service.messages("scores") if m.value()]
     assert sorted(scored) == ["1", "1", "at://did:plc:a/app.bsky.feed.post/1", "x:1"]
+    (notice,) = service.latest("takedowns").values()
+    assert (notice["author_id"], datetime.fromisoformat(notice["until"]).timestamp()) == (
+        "x:8",
+        pytest.approx(now_ms / 1000, abs=1),
+    )
     foreign = []
     for sent in (routed(service, "by-theme"), routed(service, "by-author", 0), routed(service, "by-author", 1)):
         edit, takedown = sent.posts[-2:]
