@@ -68,7 +68,8 @@ def delete_emptied(db: Connection, ids: Collection[str]) -> None:
     retracted = select(claims.c.claim_id).where(among(db, claims.c.claim_id, keys), claims.c.retracted)
     if not (heads := families(db, db.scalars(retracted.where(claims.c.deleted_ms.is_(None))).all())):
         return
-    has_post = exists(assignments.c.claim_id).where(assignments.c.claim_id == claims.c.claim_id)
+    its_own = (assignments.c.claim_id == claims.c.claim_id) & assignments.c.role.is_not(None)
+    has_post = exists(assignments.c.role).where(its_own)
     peopled = set(db.scalars(select(claims.c.claim_id).where(among(db, claims.c.claim_id, heads), has_post)))
     peopled |= set(survivors(db, peopled).values())
     if emptied := set(heads.values()) - peopled:

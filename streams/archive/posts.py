@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, select, update
 
 from claimstream.streams.archive.arrivals import Arrival, to_ms
 from claimstream.streams.archive.dialects import among, put, put_words
@@ -16,6 +16,7 @@ from claimstream.streams.archive.words import words_of
 from claimstream.streams.records import SCHEMA, Assignment, Score
 
 _SERIAL_BITS = 24
+_WITHDRAWN = "withdrawn"
 _UNLINKED = dict.fromkeys(("post", "followers", "source_id", "parent_id"))
 
 Row = dict[str, Any]
@@ -79,9 +80,8 @@ def store_posts(db: Connection, arrivals: Sequence[Arrival[PostRecord]]) -> dict
     put_words(db, post_words, {row["number"]: words_of(row["text"]) for row in new + edited})
     add_to_tally(db, "posts", len(new))
     links = {row["post_id"]: _link(row) for row in new}
-    waiting = db.execute(
-        select(*assignments.c["post_id", "theme", "sent_ms"]).where(among(db, assignments.c.post_id, links))
-    )
+    early = among(db, assignments.c.post_id, links) & assignments.c.reason.is_distinct_from(_WITHDRAWN)
+    waiting = db.execute(select(*assignments.c["post_id", "theme", "sent_ms"]).where(early))
     put(db, assignments, [{"post_id": key, "theme": theme, "sent_ms": ms, **links[key]} for key, theme, ms in waiting])
     return links
 
@@ -155,7 +155,9 @@ def store_assignments(db: Connection, arrivals: Sequence[Arrival[Assignment]], l
     put(db, assignments, rows)
     for theme in {theme for theme, _ in withdrawn}:
         ids = [id_ for its_theme, id_ in withdrawn if its_theme == theme]
-        db.execute(delete(assignments).where(among(db, assignments.c.post_id, ids), assignments.c.theme == theme))
+        # The row stays until the post's own tombstone, which needs it to find the claim that quotes the post.
+        change = update(assignments).where(among(db, assignments.c.post_id, ids), assignments.c.theme == theme)
+        db.execute(change.values(role=None, reason=_WITHDRAWN, **_UNLINKED))
     return set(filter(None, losers))
 
 

@@ -105,7 +105,7 @@ def _posts(db: Connection, numbers: Sequence[int]) -> list[Answer]:
     rows = {row.number: row for row in db.execute(found.where(among(db, posts.c.number, numbers)))}
     named = among(db, assignments.c.post_id, [row.post_id for row in rows.values()])
     found = select(*assignments.c["post_id", "theme", "claim_id", "role"]).where(named).order_by(assignments.c.theme)
-    assigned = [row for row in db.execute(found) if row.claim_id]
+    assigned = [row for row in db.execute(found) if row.claim_id and row.role]
     worded, about = headlines(db, {row.claim_id for row in assigned}), defaultdict(list)
     for post_id, theme, claim_id, role in assigned:
         claim = worded[claim_id]

@@ -68,6 +68,12 @@ def test_nor_in_the_bytes_of_a_sqlite_archive_that_is_written_while_it_is_scrubb
     assert shelf.posts(q=words[keys[1]]) == [f"r{keys[1]}", keys[1]]
 
 
+def test_a_delete_finds_a_quoted_post_whose_assignment_went_first(shelf):
+    shelf.holding(post("post-bo", SECRET), assigned("post-bo", "a"), claim("a", denying=(exhibit("bo", SECRET),)))
+    assert shelf.take(("assignments", "flood/post-bo", None)).posts(claim="a") == []
+    assert "zyxwv" not in everything(shelf.take(("posts", "post-bo", None)))
+
+
 @settings(max_examples=6)
 @given(st.permutations([("claims", "a", None), ("posts", "p", None), ("assignments", "flood/p", None)]))
 def test_a_claim_goes_with_its_last_post_and_only_a_later_record_brings_it_back(shelf, tombstones):

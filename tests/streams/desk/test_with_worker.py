@@ -11,7 +11,7 @@ STORIES = {
 OPENINGS = ["Hearing", "Right now", "My cousin says", "Terrible news,", "Everyone listen,", "Just learned"]
 
 
-def test_refuting_a_claim_lowers_the_other_claim_of_its_sources(start_desk, tmp_path):
+def test_a_verdict_a_correction_and_a_delete_go_through_a_worker_and_back(start_desk, tmp_path):
     desk = start_desk()
     kafka = desk.topics.settings
     command = [sys.executable, "-m", "claimstream", "worker", "--broker", kafka.broker, "--prefix", kafka.prefix]
@@ -32,5 +32,17 @@ def test_refuting_a_claim_lowers_the_other_claim_of_its_sources(start_desk, tmp_
         desk.wait(f"claim?id={zoo['claim_id']}", lambda page: page["claim"]["truth"] < zoo["truth"] - 0.02)
         desk.wait(f"claim?id={dam['claim_id']}", lambda page: page["verdicts"] and not page["claim"]["pending"])
         assert desk.get(f"claim?id={dam['claim_id']}")["claim"]["status"] == "refuted"
+
+        asked = {"action": "set_role", "claim_id": zoo["claim_id"], "post_ids": ["zoo5"], "role": "denies"}
+        assert desk.request("/api/corrections", asked)[0] == 201
+        desk.wait("corrections", lambda page: (page["corrections"][0]["outcome"] or {}).get("applied"))
+        desk.wait(f"posts?claim={zoo['claim_id']}&role=denies", lambda page: page["total"] == 1)
+
+        judged = desk.get("verdicts")["verdicts"][0]
+        assert "dam" in judged["text"]
+        desk.topics.send(("tweets", "one key", json.dumps({"type": "delete", "id": judged["post_id"]})))
+        desk.wait("verdicts", lambda page: page["verdicts"][0]["text"] is None)
+        desk.wait(f"claim?id={dam['claim_id']}", lambda page: page["claim"]["posts"] == 5)
+        assert (desk.get("posts?q=dam")["total"], desk.get("overview")["feed"]["unreadable"]) == (5, 0)
     finally:
         worker.kill()
