@@ -60,7 +60,7 @@ def keep_epoch_only(producer: Any) -> tuple[int, int]:
     """Make a started transactional producer write plain idempotent batches. Returns its id and epoch.
 
     Apache Kafka refuses any batch from an older epoch of a producer id, transactional or not, and `check_fencing` holds
-    the brokers to that. So there is no commit to wait for, and readers meet no markers. See docs/guarantees.md.
+    the brokers to that. So there is no commit to wait for, and readers meet no markers. See docs/architecture.md.
     """
     producer._txn_manager.transactional_id = None
     return producer._txn_manager.producer_id, producer._txn_manager.producer_epoch
