@@ -1,4 +1,4 @@
-"""What this project trained on top of the pretrained pair model. docs/reading.md has the method."""
+"""What this project trained on top of the pretrained pair model. docs/model-card.md has the method."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A linear model of a reply's role towards its parent, and its file. See docs/stance.md."""
+"""A linear model of a reply's role towards its parent, and its file. See docs/model-card.md."""
 
 import hashlib
 import io
@@ -25,7 +25,7 @@ LEARNED = (Role.DENIES, Role.ASSERTS, Role.QUESTIONS)
 BIAS = np.uint64(0)
 """The key of the first row, which every reply has with the value 1."""
 
-# Chosen with each training event left out in turn; docs/stance.md has the reasons.
+# Chosen with each training event left out in turn; docs/model-card.md has the reasons.
 _DENIES, _ASSERTS, _QUESTIONS = (math.log(p / (1 - p)) for p in (0.35, 0.5, 0.2))
 
 

@@ -1,4 +1,4 @@
-"""The probability that a text states a fact that could be checked, from a linear model. See docs/statements.md."""
+"""The probability that a text states a fact that could be checked, from a linear model. See docs/model-card.md."""
 
 import io
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""A claim in its post's own words. See docs/statements.md."""
+"""A claim in its post's own words. See docs/claims.md."""
 
 import re
 from collections.abc import Sequence

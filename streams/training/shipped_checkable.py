@@ -1,4 +1,4 @@
-"""Rebuild the shipped checkable model from CrisisLexT26, PHEME and the labels beside this file. See docs/statements.md.
+"""Rebuild the shipped checkable model from CrisisLexT26, PHEME and the labels beside this file. See docs/model-card.md.
 
 python -m claimstream.streams.training.shipped_checkable DATA
 """

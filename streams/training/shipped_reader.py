@@ -1,4 +1,4 @@
-"""Rebuild the reader's shipped tuning, and measure it on topics and events that it never saw. See docs/reading.md.
+"""Rebuild the reader's shipped tuning, and measure it on topics and events that it never saw. See docs/model-card.md.
 
 python -m claimstream.streams.training.shipped_reader DATA [--measure]
 """

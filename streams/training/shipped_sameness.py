@@ -1,4 +1,4 @@
-"""Fit the weights that decide whether a ruling passes to a claim, and measure them. See docs/verdicts.md.
+"""Fit the weights that decide whether a ruling passes to a claim, and measure them. See docs/evaluation.md.
 
 python -m claimstream.streams.training.shipped_sameness DATA
 """

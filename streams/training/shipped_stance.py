@@ -1,4 +1,4 @@
-"""Rebuild the shipped stance model from PHEME and the labels beside this file. See docs/stance.md.
+"""Rebuild the shipped stance model from PHEME and the labels beside this file. See docs/model-card.md.
 
 python -m claimstream.streams.training.shipped_stance DATA
 """
