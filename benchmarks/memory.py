@@ -1,4 +1,4 @@
-"""The memory of fact-checks at scale, beside plain BM25 (bm25s). See docs/fact-checks.md.
+"""The memory of fact-checks at scale, beside plain BM25 (bm25s). See docs/speed.md.
 
 python -m benchmarks.memory DATA [--entries 250000]
 

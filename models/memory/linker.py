@@ -1,4 +1,4 @@
-"""How likely it is that a text repeats or denies each of its candidates. docs/fact-checks.md has the method."""
+"""How likely it is that a text repeats or denies each of its candidates. docs/model-card.md has the method."""
 
 import math
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""Refit the linker's shipped weights, and measure them on what was set aside. See docs/fact-checks.md.
+"""Refit the linker's shipped weights, and measure them on what was set aside. See docs/model-card.md.
 
 python -m claimstream.streams.training.shipped_linker DATA [--measure] [--encoder NAME]
 """
