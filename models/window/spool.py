@@ -16,7 +16,7 @@ _SMALLEST = 1 << 16  # bytes: a smaller array is not worth a page fault
 _ALIGNMENT = 64
 
 
-class _Spool:
+class Spool:
     """Arrays fill one file after another. The system frees a file when the last array in it is gone."""
 
     def __init__(self) -> None:
@@ -38,6 +38,10 @@ class _Spool:
             self._used, self._free = self._used + taken, self._free - taken
             return stored
 
+    def close(self) -> None:
+        """No more arrays will come. Those that it holds stay readable."""
+        self._closing.close()
+
     def _begin_file(self, size: int) -> None:
         self._closing.close()
         self._file = self._closing.enter_context(tempfile.TemporaryFile(prefix="claimstream-"))  # noqa: SIM115
@@ -52,7 +56,7 @@ class _Spool:
                 mapped.madvise(mmap.MADV_DONTNEED)
 
 
-_SPOOL = _Spool()
+_SPOOL = Spool()
 
 
 def spooled(array: Array) -> Array:

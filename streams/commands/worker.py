@@ -22,6 +22,7 @@ from typing import NoReturn
 from claimstream.models.errors import InputError
 from claimstream.streams.engine.settings import AnalysisSettings
 from claimstream.streams.kafka.settings import KafkaSettings, WorkerSettings
+from claimstream.streams.terminal.allocator import return_large_blocks
 from claimstream.streams.terminal.settings import add_flags, config_path, load
 
 log = logging.getLogger(__name__)
@@ -51,6 +52,7 @@ def main(args: argparse.Namespace) -> None:
     log.info(
         "starting", extra={"broker": kafka.broker, "prefix": kafka.prefix, "web_port": port, "model": live.model.name}
     )
+    return_large_blocks()
     gc.set_threshold(50_000)  # a batch allocates this many objects, and none of them is in a cycle
     sys.setswitchinterval(0.001)  # a thread that returns from a kernel or a socket waits this long for the GIL
 

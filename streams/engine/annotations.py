@@ -13,7 +13,7 @@ from claimstream.models.claims.gist import gists
 from claimstream.models.claims.stating import stated_by
 from claimstream.models.claims.survey import REPRESENTATIVE, Survey
 from claimstream.models.compiled import Array
-from claimstream.models.evidence import Role
+from claimstream.models.evidence import Role, Status
 from claimstream.models.memory.checks import Check
 from claimstream.models.memory.recall import Recalled
 from claimstream.models.memory.rulings import has_judged_words, is_contested
@@ -87,6 +87,9 @@ class Annotations:
         if self.notes:
             survivor = found.survey.survivor[:-1]
             found.status, found.truth = found.status[survivor], found.truth[survivor]
+        false = np.isin(found.status, (Status.LIKELY_FALSE, Status.REFUTED))
+        if false.any():  # what is false has overtaken nothing
+            found.superseded_by[np.isin(found.superseded_by, found.survey.claims["key"][false])] = 0
 
     def explanations(self, found: Assessment, claims: Array) -> list[str]:
         """In words, what each status rests on."""

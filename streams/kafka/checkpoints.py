@@ -5,6 +5,7 @@ again. The manifest names them and is written last: until then the previous chec
 """
 
 import ast
+import copy
 import hashlib
 from collections.abc import Generator, Iterator
 
@@ -12,15 +13,16 @@ import cramjam
 import msgspec
 import numpy as np
 
-from claimstream.models.compiled import Array, State, from_array, to_array
+from claimstream.models.compiled import Array, State, from_array, raw_copy, to_array
 from claimstream.models.errors import InputError
-from claimstream.models.window.spool import release_pages, spooled
+from claimstream.models.window.spool import Spool, release_pages, spooled
 from claimstream.streams.kafka.parcels import Intake
 
 FORMAT = 2
 CHUNK_BYTES = 768 << 10  # still fits in a record if it does not compress
 MANIFEST, OWNER, FENCE = b"manifest", b"owner", b"fence"
 _CHUNK = b"chunk/"
+_LARGE_BYTES = 4 << 20
 _MOST_HELD_BYTES = 256 << 20  # in memory while a changelog is read back
 
 Entry = tuple[bytes, bytes | None]
@@ -58,6 +60,18 @@ class Snapshot(msgspec.Struct):
     offset: int
     intakes: dict[str, Intake]
     state: State
+    copied: frozenset[str] = frozenset()  # the arrays that are read-only here, but go on changing in the stage
+    spool: Spool | None = None
+
+    @classmethod
+    def of(cls, offset: int, intakes: dict[str, Intake], live: State) -> "Snapshot":
+        """A copy. Large arrays go to a temporary file, or a checkpoint would double the memory."""
+        spool, state = Spool(), dict(live)
+        copied = frozenset(name for name, array in live.items() if array.flags.writeable)
+        for name in copied:
+            state[name] = spool.put(live[name]) if live[name].nbytes > _LARGE_BYTES else raw_copy(live[name])
+        spool.close()
+        return cls(offset, copy.deepcopy(intakes), state, copied, spool)
 
 
 def _chunks(array: Array) -> Iterator[memoryview]:
@@ -120,18 +134,19 @@ class Changelog:
         while snapshot.state:
             name = next(iter(snapshot.state))
             array = snapshot.state.pop(name)
-            table[name] = known[id(array)][1] if id(array) in known else (yield from self._store(array))
+            lasting = not array.flags.writeable and name not in snapshot.copied
+            table[name] = known[id(array)][1] if id(array) in known else (yield from self._store(array, lasting))
+            if snapshot.spool:
+                snapshot.spool.release()
             if table[name].read_only:
                 self._written_once[id(array)] = array, table[name]
         release_pages()
-        listing = yield from self._store(to_array(table))
+        listing = yield from self._store(to_array(table), False)
         self._needed = {key for stored in (listing, *table.values()) for key in stored.chunks}
         yield MANIFEST, msgspec.msgpack.encode(_Manifest(FORMAT, snapshot.offset, snapshot.intakes, table=listing))
 
-    def _store(self, array: Array) -> Generator[Entry, None, _Stored]:
-        stored = _Stored(
-            repr(np.lib.format.dtype_to_descr(array.dtype)), list(array.shape), [], not array.flags.writeable
-        )
+    def _store(self, array: Array, read_only: bool) -> Generator[Entry, None, _Stored]:
+        stored = _Stored(repr(np.lib.format.dtype_to_descr(array.dtype)), list(array.shape), [], read_only)
         for chunk in _chunks(array):
             stored.chunks.append(key := _key(chunk))
             if key not in self._sizes:

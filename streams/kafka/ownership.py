@@ -1,7 +1,6 @@
 """One internal partition in one worker's hands: taken over, recovered, checkpointed and handed on."""
 
 import asyncio
-import copy
 import logging
 import time
 from abc import ABC, abstractmethod
@@ -12,7 +11,7 @@ from typing import ClassVar, Protocol, TypeVar
 
 import msgspec
 
-from claimstream.models.compiled import State, raw_copy
+from claimstream.models.compiled import State
 from claimstream.models.errors import InputError
 from claimstream.streams.kafka import metrics, parcels
 from claimstream.streams.kafka.checkpoints import FENCE, OWNER, Changelog, Owner, Snapshot
@@ -230,9 +229,9 @@ class OwnedPartition(ABC):
         return self.recovered and (waited or self._unsaved_posts >= enough)
 
     def _snapshot(self) -> Snapshot:
-        state = {name: raw_copy(a) if a.flags.writeable else a for name, a in self.stage.state().items()}
+        state = self.stage.state()
         self._state_bytes = _changing_bytes(state)
-        return Snapshot(self.offset, copy.deepcopy(self.intakes), state)
+        return Snapshot.of(self.offset, self.intakes, state)
 
     async def checkpoint(self) -> None:
         """The partition waits only while its arrays are copied."""

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from claimstream.models.claims.reviser import Reviser
 from claimstream.streams.records import Verdict
 from tests.scenes import Scene, delete, post, takedown
 
@@ -184,3 +185,12 @@ def test_the_latest_verdict_that_is_not_withdrawn_stands_whatever_happens_betwee
                 claim.status == {"true": "confirmed", "false": "refuted", "": "unverified"}[["", *by_name.values()][-1]]
             )
         assert sum(map(bool, memory.values())) == sum(map(len, held.values()))
+
+
+def test_a_refuted_claim_supersedes_nothing():
+    scene = Scene(HALL, PIZZA)
+    state, later = scene.stage.themes["t"], scene.claim("pizza").claim_id
+    Reviser(state.window, state.matcher).supersede(0, 1)
+    for verdict, successor in (("true", later), ("false", None), ("withdrawn", later)):
+        scene.judge("pizza", verdict)
+        assert scene.claim("hall").superseded_by == successor

@@ -2,7 +2,6 @@ import msgspec
 import numpy as np
 import pytest
 
-from claimstream.models.compiled import raw_copy
 from claimstream.models.errors import InputError
 from claimstream.models.window.spool import spooled
 from claimstream.streams.kafka import checkpoints
@@ -21,11 +20,7 @@ def state(seed):
 
 
 def write(changelog, offset, arrays):
-    snapshot = Snapshot(
-        offset,
-        {"flood": Intake({7: offset})},
-        {name: raw_copy(a) if a.flags.writeable else a for name, a in arrays.items()},
-    )
+    snapshot = Snapshot.of(offset, {"flood": Intake({7: offset})}, arrays)
     return [*changelog.entries(snapshot), *((key, None) for key in changelog.sweep())]
 
 
@@ -78,3 +73,11 @@ def test_a_damaged_or_later_checkpoint_is_refused():
             read(damaged)
     with pytest.raises(InputError, match="has format 99"):
         read([(MANIFEST, msgspec.msgpack.encode({"format": 99}))])
+
+
+def test_a_large_array_is_stored_as_it_was_when_the_checkpoint_began_and_can_change_again():
+    changelog, live = Changelog(), np.arange(1 << 20)
+    snapshot = Snapshot.of(1, {}, {"live": live})
+    live[:] = 0
+    restored = read(list(changelog.entries(snapshot)))[1].state["live"]
+    assert (restored.flags.writeable, restored.tolist()) == (True, list(range(1 << 20)))

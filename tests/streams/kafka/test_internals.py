@@ -87,6 +87,8 @@ def test_no_other_module_that_imports_either_library_touches_a_private_part():
             used = [node for node in nodes if isinstance(node, ast.Attribute)]
             own = {node.attr for node in used if isinstance(node.ctx, ast.Store) and ast.unparse(node.value) == "self"}
             own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)}
+            if "faust" not in source:  # only Faust's classes are inherited from
+                own |= {node.attr for node in used if ast.unparse(node.value) == "self"}
             private = {node.attr for node in used if node.attr.startswith("_") and not node.attr.endswith("__")}
             found += [(path.name, name) for name in private - own - {"_replace", "_asdict"}]
     assert not found
