@@ -48,7 +48,7 @@ async function refresh({ anew = false } = {}) {
     if (!app.shown) morph(main, error.status === 401 ? tokenForm() : failureView(now));
     redraw();
   }
-  main.ariaBusy = null;
+  Object.assign(main, { ariaBusy: null, inert: false });
   document.title = `${view.title} · claimstream`;
   app.arriving?.();
   app.arriving = null;
@@ -99,7 +99,10 @@ function navigate() {
   if (from && !app.arriving) rememberPlace(from.hash);
   here = now;
   lastChoices.set(now.name, now.params);
-  if (!withinView) selection.clear();
+  if (!withinView) {
+    selection.clear();
+    main.inert = true; // until it is replaced, or a tick or a verdict would go to the page that the reader has left
+  }
   for (const dialog of openDialogs.keys()) dialog.close();
   app.arriving = from && (() => arrive(from, now, withinView));
   refresh({ anew: true });

@@ -4,16 +4,17 @@ const auditKey = ({ kind, number }) => `${kind} ${number}`;
 
 const auditLines = (entry) => (entry.kind === "verdict"
   ? [verdictLines(entry), entry.verdict !== "withdrawn" && entry.in_force === false && h("p.warn", "No longer in force.")]
-  : [correctionLines(entry), h("p.quiet", `${when(entry.at, true)} UTC`)]);
+  : correctionLines(entry));
 
-function auditRow(entry) {
-  const now = entry.statement || entry.kind !== "verdict" && entry.text;
-  return h("li.row.entry", { "data-key": auditKey(entry) },
-    h("div", auditLines(entry)),
-    h("div", entry.claim_id && h("a.row-link", { href: claimHref(entry.claim_id), dir: "auto" },
-      now && entry.kind !== "verdict" ? headline(now) : now && now !== entry.text ? ["Now reads: ", h("bdi", headline(now))] : `Claim ${entry.claim_id}`),
-    " ", entry.theme && themeTag(entry)));
+/** A verdict's `text` is the words judged, and a correction's is its claim's. */
+function claimNow({ kind, claim_id, text, statement }) {
+  if (kind === "correction" && text) return h("bdi", headline(text));
+  return statement && statement !== text ? ["Now reads: ", h("bdi", headline(statement))] : `Claim ${claim_id}`;
 }
+
+const auditRow = (entry) => h("li.row.entry", { "data-key": auditKey(entry) },
+  h("div", auditLines(entry)),
+  h("div", entry.claim_id && h("a.row-link", { href: claimHref(entry.claim_id) }, claimNow(entry)), " ", entry.theme && themeTag(entry)));
 
 const exportButton = (words, path, done, title) => button(words, () => exportFile(path, { theme: scope().theme }, undefined, done), { title });
 
@@ -25,7 +26,10 @@ const auditView = {
     const page = await desk.get("audit", { ...query, ...pageOf(params) });
     // Entries are only ever added, at the top, so those that have left this page are further down.
     const reload = async () => (await desk.get("audit", { ...query, ...pageOf(params, 500) })).entries;
-    return { ...page, entries: await pass.hold("entries", page.entries, auditKey, reload) };
+    const entries = await pass.hold("entries", page.entries, auditKey, reload);
+    const id = entries.map((entry) => entry.undoes).filter(Boolean);
+    const undone = id.length ? (await desk.get("corrections", { id })).corrections : [];
+    return { ...page, entries: entries.map((entry) => ({ ...entry, original: undone.find((one) => one.correction_id === entry.undoes) })) };
   },
   draw: (page, params) => [h("div.sheet", h("div",
     h("div.tools", h("h1", "Audit"), searchBox(params, "Search the audit"), desk.live && [

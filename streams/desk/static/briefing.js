@@ -50,8 +50,9 @@ function briefSection(title, total, items, draw, none) {
 }
 
 function briefChange(change, named) {
-  const before = h("p.quiet", `${change.was ? `Was ${STATUS[change.was].name.toLowerCase()} until` : "First flagged"} ${when(change.at)}.`);
-  return [briefClaim(named.get(change.claim_id), named), before];
+  const was = STATUS[change.was ?? "unverified"].name.toLowerCase();
+  const before = isRuled(change) ? `It was ${was} before.` : change.was ? `It was ${was} until ${when(change.at)}.` : `First flagged ${when(change.at)}.`;
+  return [briefClaim(named.get(change.claim_id), named), h("p.quiet", before)];
 }
 
 /** Only a claim's last change, from where it stood before its first, so that no line has since been overturned. */
@@ -66,8 +67,9 @@ function briefing({ urls, named, ...brief }) {
   const estimated = (claim) => [inFull(claim), h("p.quiet", claim.basis), claim.status !== "likely_true" && deniers(claim, urls)];
   const group = (title, status, draw, none) => briefSection(title, brief[status].total, brief[status].claims, draw, none);
   const story = (one) => [inFull(one.claims[0]), h("p.quiet", joined([
-    one.new && h("b", "New"), `Story began ${when(one.first_seen)}`, `${plural(one.posts, "post")} in ${plural(one.claim_count, "claim")}`,
-    ...(one.claim_count > 1 ? statusCounts(one) : []),
+    one.new && h("b", "New"), `Story began ${when(one.first_seen)}`,
+    [`${plural(one.posts, "post")} in ${plural(one.claim_count, "claim")}`,
+      one.claim_count > 1 && statusCounts(one).length > 0 && [", of which ", joined(statusCounts(one), ", ")]],
   ]))];
   const { total, changes } = brief.changes ?? {};
   const changed = changes && netChanges(changes).filter((change) => named.has(change.claim_id) && change.status !== change.was);

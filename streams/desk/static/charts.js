@@ -20,8 +20,8 @@ function bars(timeline, width, height, withTitles = false) {
 
 const sparkline = (timeline) => timeline && bars(timeline, 96, 24);
 
-function timelineChart({ timeline, posts }) {
-  if (!timeline?.posts.some(Boolean)) return h("p.quiet", "None of its posts has a date.");
+function timelineChart({ timeline, posts, first_seen }) {
+  if (!timeline?.posts.some(Boolean)) return !first_seen && h("p.quiet", "None of its posts has a date.");
   const steps = Math.max(timeline.posts.length, 12);
   const drawn = timeline.posts.reduce((sum, number) => sum + number);
   const tick = (share) => h("span", when(Date.parse(timeline.start) + share * steps * timeline.step_seconds * 1000));

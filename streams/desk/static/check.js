@@ -24,11 +24,11 @@ const checkView = {
     answer && [
       answer.notes.length > 0 && h("p.caution", answer.notes.join(" ")),
       section("Matching claims", claims.length
-        ? claimList(claims, ({ relation }) => ({ before: [relation && h("b", `Your text ${RELATION[relation]}`)] }))
+        ? claimList(claims, ({ relation }) => ({ before: [relation ? [h("b", `Your text ${RELATION[relation]}`), ", as the machine reads it"] : "Only shares words with your text"] }))
         : h("p.quiet", "No claim in the archive matches. That says nothing about whether it is true.")),
       section("Precedents", precedents.length ? precedentList(precedents)
         : h("p.quiet", "No fact-check or verdict that this desk holds is linked to it.")),
       h("dl.figures", figure("Credibility", percent(answer.credibility),
-        ["how the text presents itself, which is no evidence of truth", answer.reasons.length > 0 && `: ${answer.reasons.join("; ")}`])),
+        ["how the text presents itself, which is no evidence of truth", answer.reasons.length > 0 && ` (${answer.reasons.join("; ")})`])),
     ])],
 };

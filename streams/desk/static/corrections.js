@@ -3,7 +3,7 @@
 const MOST_PICKS = 6;
 const awaited = new Map(); // corrections sent from this page that have no outcome yet, each with its notice
 
-function correctionWords({ action, post_ids, role, into, statement, claim_id, story_id, outcome }) {
+function correctionWords({ action, post_ids, role, into, statement, claim_id, story_id, outcome, original }) {
   const posts = post_ids?.length > 0 && h("a", { href: href("search", { id: post_ids.join(" ") }) }, plural(post_ids.length, "post"));
   const claim = (id, words = `claim ${id}`) => (id ? h("a", { href: claimHref(id) }, words) : words);
   const story = (id) => h("a", { href: storyHref(id) }, `story ${id}`);
@@ -13,7 +13,7 @@ function correctionWords({ action, post_ids, role, into, statement, claim_id, st
     case "merge_claims": return [`Merged claim ${claim_id} into `, claim(into)];
     case "merge_stories": return [`Merged story ${story_id} into `, story(into)];
     case "reword": return ["Reworded ", claim(claim_id), statement && [" as ", quoted(statement)]];
-    default: return ["Undid a correction"];
+    default: return original ? ["Undid ", personName(original.by), "’s correction (", correctionWords(original), ")"] : "Undid a correction";
   }
 }
 
@@ -28,7 +28,7 @@ const undoButton = ({ action, undone, outcome, correction_id }) =>
   mayWrite() && action !== "undo" && !undone && (outcome?.applied || outcome && action === "set_role") && button("Undo", () => askToUndo(correction_id));
 
 const correctionLines = (entry) => h("div",
-  h("p", correctionWords(entry), ", by ", h("b", personName(entry.by)), entry.note && [": ", h("bdi", entry.note)]),
+  h("p", correctionWords(entry), ",", signedBy(entry)),
   h("p", outcomeWords(entry), " ", undoButton(entry)));
 
 async function announceOutcomes() {

@@ -10,7 +10,7 @@ function stepRow(step) {
   rowLinks()[place < 0 ? 0 : place + step]?.focus();
 }
 
-const press = (selector) => (focusedRow()?.querySelector(selector) ?? main.querySelector(`.grounds ${selector}`))?.click();
+const press = (selector) => main.inert || (focusedRow()?.querySelector(selector) ?? main.querySelector(`.grounds ${selector}`))?.click();
 
 const SHORTCUTS = {
   "/": () => main.querySelector(".search, textarea")?.select(),

@@ -70,7 +70,8 @@ const sourceView = {
         figure("Reliability", reliability(source), hasRecord(source) ? "estimate that a claim it asserts is true" : "too few of its claims have been judged to say"),
         figure("Record", source.track_record.toFixed(1), `${recordInWords(source)}: the weight of verdicts and estimates behind that`),
         figure("Awareness", percent(source.awareness), "estimate that a claim it posts about is relevant")),
-      desk.live && section("The judged claims behind its score", judged.length ? claimList(judged, sideTaken)
+      desk.live && section("The judged claims behind its score", judged.length
+        ? [h("p.tally", "Its side is that of its last post on the claim, as the machine reads it."), claimList(judged, sideTaken)]
         : h("p.quiet", "It took no side on a claim that is flagged or has a verdict.", hasRecord(source) && " Its score rests on estimates of claims that are still unverified.")),
       h("section.anchor", { "data-key": "posts" }, h("h2", "What it posted"),
         desk.live ? h("div.tools", roleSegments(params, source.roles))

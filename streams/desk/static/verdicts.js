@@ -14,9 +14,11 @@ const judgedThese = (verdict, claim) => [claim.statement, claim.text].includes(v
 
 const wordsJudged = ({ text }) => (text ? ["The words judged: ", quoted(text)] : "The words judged are not on record, or their post was deleted.");
 
+const signedBy = ({ by, at, note }) =>
+  [" by ", h("b", personName(by)), at && h("span.quiet", `, ${when(at, true)} UTC`), note && [": ", h("bdi", note)]];
+
 const verdictLines = (verdict) => h("div.verdict",
-  h("p", verdictBadge(verdict), " by ", h("b", personName(verdict.by)), verdict.at && h("span.quiet", `, ${when(verdict.at, true)} UTC`),
-    verdict.note && [": ", h("bdi", verdict.note)]),
+  h("p", verdictBadge(verdict), signedBy(verdict)),
   verdict.verdict !== "withdrawn" && h("p.judged", wordsJudged(verdict)));
 
 const awaiting = ({ pending_verdict: { verdict, by } }) =>
@@ -57,8 +59,12 @@ function askForVerdict(id, verdict, seen) {
     try {
       await desk.post("verdicts", { claim_id: id, verdict, ...signature(fields), seen });
     } catch (error) {
-      if (error.status === 409) await current().then(() => (seen = now));
-      throw error;
+      if (error.status !== 409) throw error;
+      await current();
+      const changed = Object.keys(now).filter((name) => now[name] !== seen[name]);
+      seen = now;
+      const what = changed.includes("verdict") ? "verdicts have" : "wording has";
+      throw changed.length ? refusal(`The claim’s ${what} changed. Read the above, and send yours again if it still holds.`) : error;
     }
     announce([`“${VERDICT[verdict].act}” is stored, on `, h("a", { href: claimHref(id) }, `claim ${id}`), "."]);
   }

@@ -184,3 +184,17 @@ def test_a_signed_in_analyst_types_no_name_and_a_reader_sees_no_control(page, st
         expect(page).to_have_title(f"{view} · claimstream")
         expect(page.locator("header .who")).to_have_text("Rex (reader)")
         assert page.locator("main").locator("button, .pick").count() == 0
+
+
+def test_the_page_that_was_left_takes_no_tick_or_verdict_while_the_next_loads(ana, desk):
+    ana.goto(f"{desk.url}#/claim?id=dam")
+    box = row(ana, "p1").get_by_role("checkbox").bounding_box()
+    slow = []
+    ana.route("**/api/claim?*mill*", lambda route: slow.append(route))
+    with ana.expect_request("**/api/claim?*mill*"):
+        ana.goto(f"{desk.url}#/claim?id=mill")
+    ana.mouse.click(box["x"] + 4, box["y"] + 4)
+    ana.keyboard.press("c")
+    assert ana.locator(":checked:not(option), dialog").count() == 0
+    until(lambda: ana.wait_for_timeout(1) or slow)[0].continue_()
+    expect(ana.locator("h1")).to_have_text("The mill is shut")
