@@ -15,10 +15,9 @@ const app = { turn: 0, timer: 0, typingTimer: 0, shown: null, pass: null, failur
 const places = new Map(); // by address: how far it was scrolled, and which row had the focus
 
 function redraw() {
-  const now = route();
   keepingRowsStill(() => {
-    drawHeader(now);
-    if (app.shown) morph(main, VIEWS[now.name].draw(app.shown.data, now.params));
+    drawHeader(route());
+    if (app.shown) morph(main, app.shown.view.draw(app.shown.data, app.shown.params));
   });
 }
 
@@ -29,15 +28,16 @@ async function refresh({ anew = false } = {}) {
   clearTimeout(app.timer);
   if (anew) {
     steady.keys.clear();
-    app.shown = null;
+    app.shown = app.pass = null;
     main.ariaBusy = "true";
     main.style.paddingTop = "";
+    drawHeader(now); // its links carry the theme and the time
   }
   try {
     [session.overview, session.me] = await Promise.all([desk.get("overview"), desk.get("me")]);
     const [data] = await Promise.all([view.load(now.params, pass, app.shown?.data), renewDialogs(), announceOutcomes()]);
     if (turn !== app.turn) return;
-    Object.assign(app, { shown: { data }, pass, failure: null, answeredAt: Date.now() });
+    Object.assign(app, { shown: { view, params: now.params, data }, pass, failure: null, answeredAt: Date.now() });
     redraw();
     steady.keys = pass.keys;
   } catch (error) {

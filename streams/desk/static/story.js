@@ -14,7 +14,7 @@ const storyView = {
         h("p.trail", joined([h("a", { href: tabHref("board") }, "Board"), "Story", themeTag(story), `${when(story.first_seen, true)} to ${when(story.last_seen)} UTC`])),
         h("h1", { dir: "auto" }, quoted(headline(story.title))),
         h("p.byline", h("span", joined([plural(claim_count, "claim"), plural(story.posts, "post"), ...statusCounts(story)])),
-          h("span.quiet", "The title is as posted. Each claim has its own status."),
+          h("span.quiet", "The title is its main claim, true or not. Each claim has its own status."),
           mayWrite() && button("Merge story…", () => askToMergeStory({ story_id, theme }), { class: "last" }))),
       section("Claims", claimList(claims), claims.length < claim_count && h("p.quiet", `${count(claims.length)} of its ${count(claim_count)} claims are listed.`)),
       h("div.pair",

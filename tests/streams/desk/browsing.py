@@ -22,6 +22,13 @@ def report_of(records, changes=(), **totals):
     return build_report(excerpt, [one for one in records if isinstance(one, Verdict)], counts | totals)
 
 
+def hurry(page):
+    """Have it ask for news sooner, so that a test does not wait for it."""
+    sooner = "(f, ms) => later(f, f.name === 'refresh' ? 250 : ms)"
+    page.add_init_script(f"{{ const later = setTimeout; setTimeout = {sooner}; }}")
+    return page
+
+
 def row(page, key):
     return page.locator(f".row[data-key='{key}']")
 

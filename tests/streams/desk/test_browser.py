@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from claimstream.streams.desk.excerpt import MOST_CLAIMS
 from claimstream.streams.records import Precedent, Story, Verdict
 from tests.streams.desk.browsing import copied, exported, exported_ids, order, posted, report_of, row, tab
+from tests.streams.desk.conftest import until
 from tests.streams.desk.samples import CLAIMS, MARKUP, NOON, SOURCES, alert, claim, exhibit, source
 
 ELEVEN = "2031-03-04T11:00:00Z"
@@ -74,7 +75,7 @@ RECORDS = [
 
 @pytest.fixture(scope="module")
 def desk(start_desk):
-    return start_desk(*RECORDS)
+    return start_desk(*RECORDS, flags=["--reading", "off"])
 
 
 @pytest.fixture(scope="module")
@@ -152,8 +153,8 @@ def test_back_undoes_each_choice_and_a_tab_is_found_as_it_was_left(page, address
     page.get_by_label("Flags").get_by_role("link", name="Disputed 1").click()
     expect(page.locator(".claim")).to_have_count(1)
     page.get_by_label("Theme").select_option("flood")
+    expect(page.get_by_role("link", name="Audit")).to_have_attribute("href", "#/audit?theme=flood")
     tab(page, "Audit")
-    assert "theme=flood" in page.url
     tab(page, "Board")
     assert order(page) == ["dam"]
     page.evaluate("history.go(-3)")
@@ -215,6 +216,16 @@ def test_search_finds_a_post_whatever_its_quotes_and_hyphens(page, desk):
     expect(row(page, "first").locator(".about")).to_contain_text("Asserts Upper dam has burst")
 
 
+def test_a_pasted_text_gets_its_credibility_and_claims_and_says_how_they_were_found(page, desk):
+    page.goto(f"{desk.url}#/check")
+    page.get_by_label("Text to check").fill("They say the Alder bridge is <b>closed</b>")
+    page.get_by_role("button", name="Check").click()
+    expect(page.locator(".claim").first).to_contain_text("The Alder bridge is closedOnly shares words with your text")
+    expect(page.locator(".figures")).to_contain_text(re.compile(r"Credibility\d+%.*no evidence of truth"))
+    page.go_back()
+    expect(page.get_by_label("Text to check")).to_have_value("")
+
+
 def test_as_of_a_past_time_goes_from_view_to_view_and_is_for_reading(page, desk):
     page.goto(desk.url)
     page.get_by_role("button", name="Posts to").click()
@@ -251,9 +262,8 @@ def test_the_report_lists_and_exports_as_the_desk_does_with_no_network(page, des
     offline.on("request", lambda request: request.url.startswith("http") and requests.append(request.url))
     for query in ["sort=value", "sort=growth&theme=flood", "sort=dispute&chatter=true", "flag=false", "q=CAFE+royal"]:
         for one, address in (page, desk.url), (offline, report):
-            one.goto("about:blank")
             one.goto(f"{address}#/board?{query}")
-            expect(one).to_have_title("Board · claimstream")
+            until(lambda one=one: one.evaluate("here.hash === location.hash && !main.ariaBusy"))
         assert order(offline) == order(page), query
     assert exported(offline) == exported(page)
     tab(offline, "Review")

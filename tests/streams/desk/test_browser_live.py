@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from claimstream.streams.records import Verdict
-from tests.streams.desk.browsing import exported_ids, order, posted, row, tab
+from tests.streams.desk.browsing import exported_ids, hurry, order, posted, row, tab
 from tests.streams.desk.samples import CLAIMS, alert, claim, exhibit, source
 
 
@@ -43,7 +43,7 @@ def test_a_moving_pointer_holds_the_rows_but_never_the_alerts_and_a_resting_one_
 
 def test_on_a_phone_no_row_moves_until_it_is_asked_to(browser, desk):
     with browser.new_context(viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True) as phone:
-        page = phone.new_page()
+        page = hurry(phone.new_page())
         page.goto(desk.url)
         before = row(page, "bridge").bounding_box()
         overtake(desk, "newer", 9999)
@@ -56,7 +56,7 @@ def test_on_a_phone_no_row_moves_until_it_is_asked_to(browser, desk):
 
 
 def test_a_paused_board_exports_the_rows_that_it_shows(page, desk):
-    page.goto(desk.url)
+    hurry(page).goto(desk.url)
     page.get_by_role("button", name="Pause").click()
     expect(page.locator(".state")).to_have_text("Paused")
     shown = order(page)
@@ -102,7 +102,7 @@ def test_no_held_view_or_open_form_keeps_a_deleted_text(page, start_desk):
 
 def test_signing_in_the_empty_desk_and_losing_it(page, start_desk):
     desk = start_desk(ready=False, CLAIMSTREAM_DESK_TOKEN='a-token-%zz-%41-"for"-these-tests')
-    page.goto(desk.url)
+    hurry(page).goto(desk.url)
     for wrong in ("not-the-token", "nøt-the-tøken-☃"):
         page.get_by_label("Token").fill(wrong)
         page.keyboard.press("Enter")

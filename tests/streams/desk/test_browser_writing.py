@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from claimstream.streams.records import Outcome, Verdict
-from tests.streams.desk.browsing import order, posted, row, tab
+from tests.streams.desk.browsing import hurry, order, posted, row, tab
 from tests.streams.desk.conftest import until
 from tests.streams.desk.samples import claim
 
@@ -30,7 +30,7 @@ def desk(start_desk):
 @pytest.fixture
 def ana(page):
     page.add_init_script("localStorage.setItem('claimstream.name', 'Ana')")
-    return page
+    return hurry(page)
 
 
 def dialog(page):
@@ -42,7 +42,7 @@ def verdicts(desk, claim_id):
 
 
 def test_a_verdict_from_the_queue_needs_a_name_and_only_its_giver_withdraws_it(page, desk):
-    page.goto(f"{desk.url}#/review")
+    hurry(page).goto(f"{desk.url}#/review")
     expect(row(page, "ferry")).to_be_visible()
     page.keyboard.type("jjr  \n")
     assert page.get_by_label("Your name").evaluate("field => !field.checkValidity()")
@@ -150,10 +150,11 @@ def test_each_correction_shows_its_outcome_and_can_be_undone_and_exported(ana, d
     submit("Merge", {"action": "merge_stories", "story_id": "s-dam", "into": "s-quay"})
 
     tab(ana, "Audit")
-    entry = ana.locator(".entry", has_text="Reworded")
+    entry = ana.locator(".entry", has_text="Reworded").last
     entry.get_by_role("button", name="Undo").click()
     submit("Undo", {"action": "undo", "undoes": reworded})
     expect(entry).to_contain_text("Undone.")
+    expect(ana.locator(".entry").first).to_contain_text("Undid Ana’s correction (Reworded claim dam")
     assert entry.get_by_role("button").count() == 0
     desk.request("/api/verdicts", {"claim_id": "ford", "verdict": "true", "by": "Bo"})
     files = {}
