@@ -12,11 +12,12 @@ from sqlalchemy import Connection
 from claimstream.streams.archive.database import Archive
 from claimstream.streams.archive.intake import messages_of, take
 from claimstream.streams.desk.answers.audit import audit_list
+from claimstream.streams.desk.answers.board import Board
 from claimstream.streams.desk.answers.claims import claim_numbers
 from claimstream.streams.desk.answers.listings import listings
 from claimstream.streams.desk.answers.lists import Answer
 from claimstream.streams.desk.answers.overview import overview
-from claimstream.streams.desk.answers.stories import story_list
+from claimstream.streams.desk.answers.stories import ranked_stories, story_list
 from claimstream.streams.desk.excerpt import MOST_CLAIMS, MOST_EVENTS, Excerpt
 from claimstream.streams.desk.export import HEADER, csv_lines
 from claimstream.streams.desk.page import build_page
@@ -62,11 +63,7 @@ def _board(db: Connection, families: Mapping[str, Sequence[Story]]) -> Answer:
     numbers = claim_numbers(db, _EVERY, limited=False)
     claims = listings(db, numbers)
     ids = {number: claim.claim_id for number, claim in zip(numbers, claims, strict=True)}
-    by_order = {
-        order: story_list(db, replace(_EVERY, sort=order), MOST_CLAIMS)["stories"]
-        for order in ("top", "growth", "dispute", "value", "newest")
-    }
-    stories = {story["story_id"]: {**story, "claims": None} for story in by_order["top"]}
+    stories = {one["story_id"]: one | {"claims": None} for one in story_list(db, _EVERY, MOST_CLAIMS)["stories"]}
     for key, family in families.items():
         if key in stories:  # the archive has counted only the claims of the excerpt
             stories[key]["claim_count"] = len({claim_id for one in family for claim_id in one.claim_ids})
@@ -77,8 +74,11 @@ def _board(db: Connection, families: Mapping[str, Sequence[Story]]) -> Answer:
         "review": [ids[number] for number in claim_numbers(db, replace(_EVERY, sort="review"), limited=False)],
         "stories": [*stories.values()],
         "story_orders": {
-            order: [(one["story_id"], one["score"], [c.claim_id for c in one["claims"]]) for one in listed]
-            for order, listed in by_order.items()
+            order: [
+                (story, score, [ids[number] for number in members])
+                for story, score, members in ranked_stories(db, Board(db, replace(_EVERY, sort=order)), order)
+            ]
+            for order in ("top", "growth", "dispute", "value", "newest")
         },
         "csv": {"header": HEADER, "lines": csv_lines(claims)},
     }

@@ -20,7 +20,10 @@ const briefCautions = (claim, named) => [
 /** A verdict is reported on the words that it judged, never on the claim's wording today. */
 function briefClaim(claim, named) {
   const { verdict } = claim;
-  if (!isRuled(claim) || !verdict) return [h("p", statusInWords(claim.status), ": ", asPosted(claim)), briefCautions(claim, named)];
+  if (!isRuled(claim) || !verdict) {
+    const earlier = inForce(claim).filter(({ text }) => text).map((one) => h("p", `Other words were ${VERDICT[one.verdict].status}`, ruledBy(one), ": ", quoted(one.text)));
+    return [h("p", statusInWords(claim.status), ": ", asPosted(claim)), earlier, briefCautions(claim, named)];
+  }
   const others = inForce(claim).filter((other) => other.by !== verdict.by);
   return [
     h("p", statusInWords(claim.status), ruledBy(verdict), ": ",

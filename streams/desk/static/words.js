@@ -18,7 +18,7 @@ const ROLE = {
 };
 const REVIEW = {
   precedent: ["against a precedent", "The posts’ evidence stands against a fact-check or an earlier verdict."],
-  drifted: ["drifted from its verdict", "Its posts have drifted from the words that were judged."],
+  drifted: ["drifted from its verdict", "It no longer says what was judged."],
 };
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const HOUR_MS = 3_600_000;

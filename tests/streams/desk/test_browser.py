@@ -194,6 +194,23 @@ def test_the_briefing_says_who_ruled_on_which_words_and_calls_the_rest_estimates
     expect(page.locator("header")).to_be_hidden()
 
 
+def test_a_verdict_on_words_that_a_claim_has_drifted_from_does_not_look_like_its_status(page, tmp_path):
+    (tmp_path / "report.html").write_bytes(
+        report_of([told("toll", "Nine are missing", review="drifted", verdicts=RULINGS[1:])])
+    )
+    page.goto(f"{(tmp_path / 'report.html').as_uri()}#/briefing")
+    lines = [
+        "Unverified: “Nine are missing”",
+        re.compile("Other words were confirmed by Ana.*“Two are missing”"),
+        "up for review",
+    ]
+    expect(page.locator(".briefing li p")).to_contain_text(lines)
+    page.get_by_role("link", name="Nine are missing").click()
+    expect(page.locator(".grounds.estimated")).to_contain_text(
+        "on other words, and do not set its status:✓Confirmed by Ana"
+    )
+
+
 def test_a_claim_lists_all_its_posts_by_role_and_how_it_spread(page, desk):
     page.goto(desk.url)
     row(page, "dam").get_by_role("link", name="denied by 12").click()
