@@ -95,7 +95,7 @@ const boardView = {
     h("h1.unseen", "Board"),
     h("div.tools",
       searchBox(params, "Search claims"),
-      button("More", () => ((moreTools = !moreTools), redraw()), { class: "more", "aria-expanded": String(moreTools), "aria-label": "More filters, and export" }),
+      button("More", () => ((moreTools = !moreTools), refresh({ anew: true })), { class: "more", "aria-expanded": String(moreTools), "aria-label": "More filters, and export" }),
       segments(params, "flag", "Flags", FLAGS.map(([flag, words, hint], place) =>
         [flag, withCount(words, page.flags[place]?.in_run ?? page.flags[place]?.total), hint])),
       h(`div.further.${moreTools || params.status || params.sort || params.active || params.chatter ? "open" : ""}`,

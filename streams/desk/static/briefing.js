@@ -9,12 +9,16 @@ const asPosted = (claim) => briefLink(claim, [claim.only_denied && "what this po
 const ruledBy = (verdict) => [` by `, personName(verdict.by), verdict.at && `, ${when(verdict.at, true)} UTC`];
 const statusInWords = (status) => h(`b.tone.${status}`, STATUS[status].name, status !== "unverified" && !isRuled({ status }) && " (machine estimate)");
 
+/** With its own status, as a later claim may well be the false one. */
+const laterClaim = (later) => later && [" That one is ",
+  isRuled(later) && later.verdict?.text ? [later.status, ruledBy(later.verdict), ": ", briefLink(later, quoted(later.verdict.text))]
+    : [statusInWords(later.status), ": ", asPosted(later)]];
+
 /** `named` has the claims that the briefing refers to, by id. */
 const briefCautions = (claim, named) => [
   claim.pending && awaiting(claim),
   claim.review && ["it is up for review. ", REVIEW[claim.review][1]],
-  claim.superseded_by && ["it may be out of date, as a later claim has overtaken it",
-    named.has(claim.superseded_by) ? [": ", asPosted(named.get(claim.superseded_by))] : "."],
+  claim.superseded_by && ["it may be out of date, as a later claim has overtaken it.", laterClaim(named.get(claim.superseded_by))],
 ].filter(Boolean).map((words) => h("p.warn", "Caution: ", words));
 
 /** A verdict is reported on the words that it judged, never on the claim's wording today. */

@@ -13,7 +13,7 @@ function grounds(claim, later) {
       isRuled(claim) && claim.verdict?.text && !judgedThese(claim.verdict, claim) && caution("The headline is no longer the words that were judged. Quote those."),
       claim.review && caution(h("b", "Up for review. "), REVIEW[claim.review][1]),
       claim.superseded_by && caution("Superseded, which does not make it false, by ",
-        h("a", { href: claimHref(claim.superseded_by) }, later ? stated(later) : "a later claim"))),
+        h("a", { href: claimHref(claim.superseded_by) }, later ? stated(later) : "a later claim"), later && [" ", badge(later.status)])),
     mayWrite() && h("div.actions", verdictButtons(claim),
       button("Reword…", askToReword.bind(null, { claim_id: claim.claim_id, statement: claim.statement })),
       button("Merge…", askToMergeClaim.bind(null, identity(claim)))));
@@ -43,7 +43,7 @@ function claimPosts({ claim, sources, posts }, params) {
       h("div.tools", roleSegments(params, posts.roles), searchBox(params, "Search its posts"),
         choice(params, "sort", "Order", [["", "Oldest first"], ["newest", "Newest first"], ["reach", "Most followers first"]])),
       h("p.tally", totalOf(posts, "post"), ". These count posts, and the figures above count sources. A role is the machine’s reading, so read a post before you cite it.", mayWrite() && " Tick posts to correct them."),
-    ] : quotedOnly(claim, posts.posts),
+    ] : [h("div.tools", roleSegments(params)), quotedOnly(claim, posts.posts)],
     posts.posts.length ? postList(posts.posts, { theme: claim.theme, selectable: mayWrite(), trusted })
       : h("p.quiet", params.role === "denies" && !params.q ? "No denial is on record. That does not make it true." : "No such post is on record."),
     pager(params, posts, POSTS_PAGE), selectionBar(identity(claim)));

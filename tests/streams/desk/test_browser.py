@@ -129,6 +129,7 @@ def test_a_story_keeps_its_doubts_in_sight_and_opens_to_its_claims_and_precedent
     expect(page).to_have_title("Story · claimstream")
     row(page, "weir").locator(".row-link").click()
     expect(page.locator(".grounds")).to_contain_text("Up for review. The posts’ evidence stands against a fact-check")
+    expect(page.locator(".grounds")).to_contain_text("by The weir is mended ○Unverified")
     page.get_by_role("link", name="The weir is mended").click()
     expect(page.locator("h1")).to_have_text("The weir is mended")
 
@@ -187,7 +188,7 @@ def test_the_briefing_says_who_ruled_on_which_words_and_calls_the_rest_estimates
     assert "Caution: the claim now reads “Five are missing”, which was not judged." in text
     assert "Caution: refuted by Bo" in text
     assert "Likely true (machine estimate): “The Alder bridge is closed”" in text
-    assert "a later claim has overtaken it: “The weir is mended”" in text
+    assert "a later claim has overtaken it. That one is Unverified: “The weir is mended”" in text
     assert not re.search(r"(Likely true|Likely false|Disputed):|Confirmed[^\n]*Five", text)
     assert address.startswith("file") or f"<{CHECKED.url}>" in text
     page.emulate_media(media="print")
