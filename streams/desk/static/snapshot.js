@@ -41,8 +41,10 @@ function matching(query) {
 
 function storiesOf(claims, sort = "top") {
   const wanted = new Set(claims);
+  const isPlain = (claim) => claim.status === "unverified";
+  const flaggedNext = ([lead, ...rest]) => (lead ? [lead, ...rest.sort((one, other) => isPlain(one) - isPlain(other))] : []);
   return (Object.hasOwn(snapshot.story_orders, sort) ? snapshot.story_orders[sort] : [])
-    .map(([id, score, members]) => ({ ...storiesById.get(id), score, claims: members.map(survivorOf).filter((claim) => wanted.has(claim)) }))
+    .map(([id, score, members]) => ({ ...storiesById.get(id), score, claims: flaggedNext(members.map(survivorOf).filter((claim) => wanted.has(claim))) }))
     .filter((story) => story.claims.length);
 }
 

@@ -246,11 +246,12 @@ def test_a_pasted_text_gets_its_credibility_and_claims_and_says_how_they_were_fo
 
 def test_as_of_a_past_time_goes_from_view_to_view_and_is_for_reading(page, desk):
     page.goto(desk.url)
+    expect(row(page, "power")).to_be_visible()
     page.get_by_role("button", name="Posts to").click()
     page.get_by_label("Time, in UTC").fill("2031-03-04T11:22")
     page.get_by_role("button", name="Show").click()
     expect(page.locator(".banner.past")).to_contain_text("As of 4 Mar 2031 11:22 UTC")
-    assert "power" not in order(page)
+    expect(row(page, "power")).to_be_hidden()
     row(page, "dam").locator(".row-link").click()
     expect(page.get_by_label("Role")).to_contain_text("Denies 3Q")
     assert page.locator("[data-verdict], .pick").count() == 0
