@@ -42,6 +42,8 @@ _RUNS_ON = re.compile(
 def denied_statement(text: str) -> str | None:
     """None if the denial is itself asked, negated or supposed, or if it is unclear where the rumour ends.
 
+    After a bare label the words may be the correction, so "FALSE: the dam is fine" is misread.
+
     >>> denied_statement("Reports that the dam has burst are false")
     'the dam has burst'
     >>> denied_statement("FALSE: the dam has not burst") is None

@@ -1,4 +1,8 @@
-"""Which of a post's tokens are its statement. Each step only takes tokens away."""
+"""Which of a post's tokens are its statement. Each step only takes tokens away.
+
+A final hashtag that is a verb's object ("police storm #Depot") is lost, and so is a leading mention that is the subject
+of an unlisted verb.
+"""
 
 from typing import Any
 
