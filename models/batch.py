@@ -27,23 +27,34 @@ class Replaced(NamedTuple):
     keys: Array
 
 
+class Texts(NamedTuple):
+    """The distinct texts of a batch, so that one which is reposted many times is read once."""
+
+    strings: list[str]
+    tokens: Tokens
+    which: Array  # by post: the place of its text
+
+
 class Batch:
     """Posts in stream order. Each column is computed once, when a model first asks for it."""
 
     def __init__(self, posts: Sequence[Post]) -> None:
         self.posts = posts
+        self._origin: tuple[Batch, Array] | None = None  # a batch whose texts it shares, and its positions in that
 
     def __len__(self) -> int:
         return len(self.posts)
 
     def take(self, positions: Array) -> "Batch":
-        """Some of the posts, in that order, with the plain columns that are already computed."""
+        """Some of the posts, in that order, with the plain columns and the tokens that are already computed."""
         if len(positions) == len(self) and (positions == np.arange(len(self))).all():
             return self
         part = Batch(list(map(self.posts.__getitem__, positions.tolist())))
         vars(part).update(
             {name: column[positions] for name, column in vars(self).items() if type(column) is np.ndarray}
         )
+        if "texts" in vars(self) or 2 * len(part) > len(self):  # tokenising the rest too then costs little
+            part._origin = self, positions
         return part
 
     @cached_property
@@ -103,8 +114,21 @@ class Batch:
         return np.array([post.is_repost for post in self.posts], np.bool_)
 
     @cached_property
+    def texts(self) -> Texts:
+        if self._origin:
+            whole, positions = self._origin
+            strings, tokens, places = whole.texts
+            used, which = np.unique(places[positions], return_inverse=True)
+            return Texts(list(map(strings.__getitem__, used.tolist())), tokens.take(used), which)
+        numbers: dict[str, int] = {}
+        which = np.array([numbers.setdefault(post.text, len(numbers)) for post in self.posts], np.int64)
+        return Texts(list(numbers), tokenise(list(numbers)), which)
+
+    @cached_property
     def tokens(self) -> Tokens:
-        return tokenise([post.text for post in self.posts])
+        """By post."""
+        _, tokens, which = self.texts
+        return tokens if (which == np.arange(len(which))).all() else tokens.take(which)
 
     @cached_property
     def profiles(self) -> Array:

@@ -10,7 +10,7 @@ from claimstream.models.compiled import Array
 from claimstream.models.evidence import Role
 from claimstream.models.keys import NO_KEY
 from claimstream.models.stance.model import StanceModel
-from claimstream.models.stance.roles import read_roles
+from claimstream.models.stance.roles import Stances, read_roles
 from claimstream.models.statements.checkable import checkable
 from claimstream.models.text.tokens import Tokens
 from claimstream.models.threads.withdrawals import Screened
@@ -65,7 +65,8 @@ def read_arrivals(
     batch: Batch, dates: Array, clock: Array, screened: Screened, keyword: Sequence[int], stance: StanceModel
 ) -> Arrivals:
     """`keyword` are the positions of the posts that have one of the theme's keywords."""
-    rows, stances = np.zeros(len(batch), ARRIVAL), read_roles(batch.tokens, stance)
+    rows, (texts, tokens, which) = np.zeros(len(batch), ARRIVAL), batch.texts
+    stances = Stances(*(column[which] for column in read_roles(tokens, stance)))
     rows["key"], rows["author"], rows["original_author"] = batch.keys, batch.authors, batch.original_authors
     rows["parent_key"] = np.where(batch.parents == batch.keys, 0, batch.parents)
     rows["date_ms"], rows["edited_ms"], rows["clock_ms"] = dates, batch.edited_ms, clock
@@ -75,7 +76,8 @@ def read_arrivals(
     rows["standing"] = standing(batch.profiles, np.maximum(dates, clock))
     # Most replies state nothing, and they seldom start a claim.
     stating = np.flatnonzero((stances.own == Role.ASSERTS) | (batch.parents == NO_KEY) | batch.is_repost)
-    rows["checkable"][stating] = in_255ths(checkable([batch.posts[i].text for i in stating.tolist()]))
+    judged, places = np.unique(which[stating], return_inverse=True)
+    rows["checkable"][stating] = in_255ths(checkable(list(map(texts.__getitem__, judged.tolist()))))[places]
     for name, column in screened._asdict().items():
         rows[name] = column
     return Arrivals(rows, batch.replaced, batch.tokens)

@@ -49,6 +49,13 @@ class Tokens(NamedTuple):
     length: Array  # int32
     text_length: Array  # int32 by text
 
+    def take(self, texts: Array) -> "Tokens":
+        """Those of some of its texts, in that order."""
+        starts, counts = self.offsets[texts], np.diff(self.offsets)[texts]
+        offsets = np.append(0, counts.cumsum())
+        places = np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
+        return Tokens(offsets, *(column.take(places) for column in self[1:-1]), self.text_length[texts])  # type: ignore[call-arg]
+
 
 _CLASS = (1 << CLASS_BITS) - 1
 _MARKS = tuple(map(ord, '.,;:?!"()-|'))
