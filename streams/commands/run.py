@@ -7,6 +7,7 @@ It replaces all of these or, if it fails or is interrupted, none. Other files in
 """
 
 import argparse
+import atexit
 import gc
 import sys
 from pathlib import Path
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     gc.set_threshold(200_000)  # the analysis makes many short-lived tuples and hardly any cycles
+    atexit.register(gc.freeze)  # or the exit walks all of the compiler's objects, several times
     from claimstream.streams.files.tables import read_verdicts
     from claimstream.streams.results.folder import write_results
 

@@ -58,6 +58,7 @@ def replay(
                     yield from read(theme.name, leaving_only=True)
                     yield from refreshed(theme.name)
         yield from claims.tick(int(clock[-1]), router.names, len(batch), Batch([]))
+    del scores  # the last refresh needs the memory of the authors' history
     for name in claims.themes:  # all of them first, as one theme's verdicts are precedents in another
         yield from read(name, leaving_only=False)
     if reader:  # a verdict whose claim is not in these posts is a precedent too, if it has its words

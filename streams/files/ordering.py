@@ -90,6 +90,14 @@ def _merge(files: list[IO[bytes]]) -> Iterator[list[Post]]:
         yield ready[0] if len(ready) == 1 else _sort(list(chain.from_iterable(ready)))
 
 
+def _used_up(posts: list[Post]) -> Iterator[list[Post]]:
+    """Empty a list from its start, so that each post is freed once it has been used."""
+    posts.reverse()
+    while posts:
+        yield posts[: -_BLOCK - 1 : -1]
+        del posts[-_BLOCK:]
+
+
 class TimeOrder:
     """Takes posts in any order, and gives them back in one order that depends only on what they are.
 
@@ -141,7 +149,7 @@ class TimeOrder:
         if self._levels:
             self._spill_memory()
         files = [file for level in self._levels for file in level]
-        for posts in _merge(files) if files else [self._take_sorted()]:
+        for posts in _merge(files) if files else _used_up(self._take_sorted()):
             yield self._deletes.placed_among(posts)
         yield list(self._deletes.remaining())
 

@@ -1,6 +1,7 @@
 """The engine behind a desk on a folder of results. It carries on from the state that `run` left there."""
 
 import logging
+import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,6 +13,7 @@ import numpy as np
 
 from claimstream.models.compiled import from_array, to_array
 from claimstream.models.errors import InputError
+from claimstream.models.window.spool import release_pages
 from claimstream.streams.engine.claims import ClaimsStage
 from claimstream.streams.engine.reading import BudgetedReader, open_reader
 from claimstream.streams.engine.settings import AnalysisSettings
@@ -43,7 +45,11 @@ def save_state(file: IO[bytes], verdicts: Sequence[Verdict], stage: ClaimsStage)
     sizes = chosen.window_ms, chosen.window_posts
     run = _Run(_FORMAT, *sizes, chosen.method, chosen.trusted, stage.reading, chosen.encoder, verdicts)
     arrays = {name: array for name, array in stage.state().items() if "/matcher/" not in name}  # no post will come
-    np.savez(file, allow_pickle=False, **arrays, **{_ABOUT: to_array(run)})
+    with zipfile.ZipFile(file, "w") as archive:  # as `np.savez`, which would leave all that is spooled in memory
+        for name, array in (arrays | {_ABOUT: to_array(run)}).items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+            release_pages()
 
 
 class LocalEngine:

@@ -43,7 +43,9 @@ def outputs(
     if settings.fact_checks and not reader:
         warn("The fact-checks are not used, as matching them takes the reader.")
     history = History(claims)
-    for item in replay(batches, claims, scores, BudgetedReader(reader, claims, warn) if reader else None):
+    items = replay(batches, claims, scores, BudgetedReader(reader, claims, warn) if reader else None)
+    del scores  # so that `replay` can free it
+    for item in items:
         if isinstance(item, Refresh):
             if reader:  # beside the reader it costs little
                 yield "changes", history.up_to_now(item.theme)
