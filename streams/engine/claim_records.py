@@ -1,6 +1,6 @@
 """The records of claims and sources, from an assessment."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 
 import numpy as np
@@ -34,9 +34,13 @@ def statements_of(posts: Sequence[Exhibit | None]) -> list[str]:
     return stated([post.text if post else "" for post in posts], [bool(p and p.role == "denies") for p in posts])
 
 
+def _objects(values: Iterable[object]) -> Array:
+    return np.fromiter(values, object)
+
+
 def _ids_or_null(keys: Array) -> list[str | None]:
     ids = np.full(len(keys), None, object)
-    ids[keys > 0] = claim_ids(keys[keys > 0])
+    ids[keys > 0] = _objects(claim_ids(keys[keys > 0]))
     return list(ids.tolist())
 
 
@@ -51,7 +55,8 @@ class RecordMaker:
         self, theme: str, found: Assessment, noted: Annotations, strings: dict[str, StringColumn], past_steps: Array
     ) -> None:
         self._theme, self._found, self._survey, self._strings = theme, found, found.survey, strings
-        self._noted, self._statements = noted, noted.statements.copy()
+        self._noted, self._statements = noted, np.full(len(found.survey.claims), None, object)
+        self._statements[list(noted.statements)] = _objects(noted.statements.values())
         self._chronicle = Chronicle(found.survey, past_steps)
         (self.as_of,) = iso_times(np.array([found.survey.clock_ms]))
 
@@ -71,7 +76,7 @@ class RecordMaker:
             credibility=rounded_or_null(posts["credibility"]),
             reasons=phrases(np.ascontiguousarray(posts["reasons"])),
         )
-        return np.fromiter((None, *exhibits), object)[which[:-1]].reshape(places.shape)
+        return _objects((None, *exhibits))[which[:-1]].reshape(places.shape)
 
     def text_posts(self, claims: Array) -> list[Exhibit | None]:
         """The post whose text stands for each claim, or for the one that it was merged into."""
@@ -79,10 +84,9 @@ class RecordMaker:
         return list(self._exhibits(places).tolist())
 
     def statements(self, claims: Array) -> list[str]:
-        missing = np.array([claim for claim in claims.tolist() if claim not in self._statements], np.int64)
-        if len(missing):
-            self._statements.update(zip(missing.tolist(), statements_of(self.text_posts(missing)), strict=True))
-        return list(map(self._statements.__getitem__, claims.tolist()))
+        if len(missing := claims[np.equal(self._statements[claims], np.array(None))]):
+            self._statements[missing] = _objects(statements_of(self.text_posts(missing)))
+        return list(self._statements[claims].tolist())
 
     def _timelines(self, claims: Array) -> list[Timeline | None]:
         lines = self._chronicle.timelines(claims)
@@ -146,7 +150,7 @@ class RecordMaker:
             self._noted.notes[row].write_on(made[row])
         for row in made.keys() & self._noted.statements.keys():
             made[row].statement, made[row].reworded = self._noted.statements[row], True
-        self._statements.update((row, claim.statement) for row, claim in made.items())
+        self._statements[rows] = _objects([claim.statement for claim in made.values()])
         return list(made.values())
 
     def sources(self, places: Array) -> Iterator[tuple[str, Source]]:

@@ -82,7 +82,8 @@ def time_ms(value: object, order: DateOrder | None = None, zone: str | None = No
                 moment = _spelled(_ZONE_NAME.sub("", value) if zone else value, order)
             if not moment.tzinfo:
                 moment = moment.replace(tzinfo=_zone(zone[:80]) if zone else UTC)
-            ms = (moment - EPOCH) // _MILLISECOND
+            since = moment - EPOCH  # dividing it would cost more than all the rest
+            ms = since.days * DAY_MS + since.seconds * 1000 + since.microseconds // 1000
         if _FIRST_MS <= ms <= _LAST_MS:
             return ms
     except (ValueError, OverflowError, KeyError):

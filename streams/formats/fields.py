@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
-from itertools import islice
+from itertools import filterfalse
 from typing import Annotated, TypeVar
 
 from msgspec import Meta
@@ -152,7 +152,7 @@ def unescape(text: str) -> str:
 def _hashtag() -> re.Pattern[str]:
     # `\w` leaves out combining marks, without which no Indic word is whole.
     marks = "".join(c for c in map(chr, range(0x300, 0x3100)) if unicodedata.category(c) in ("Mn", "Mc"))
-    return re.compile(rf"[#＃](?<![\w&/].)([\w{marks}\u200c\u200d\u30fb]+)")
+    return re.compile(rf"#(?<![\w&/].)([\w{marks}\u200c\u200d\u30fb]+)")
 
 
 def listed_hashtags(names: Iterable[str]) -> tuple[str, ...]:
@@ -168,7 +168,8 @@ def hashtags_in(text: str) -> tuple[str, ...]:
     """
     if "#" not in text and "＃" not in text:
         return ()
-    return listed_hashtags([tag[1] for tag in islice(_hashtag().finditer(text), MAX_ITEMS) if not tag[1].isdigit()])
+    tags = _hashtag().findall(text.replace("＃", "#"))  # a pattern that starts with one character is found quicker
+    return listed_hashtags(filterfalse(str.isdigit, tags[:MAX_ITEMS]))
 
 
 def links_in(text: str) -> tuple[str, ...]:
