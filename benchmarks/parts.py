@@ -6,14 +6,14 @@ from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 
-from benchmarks import clustering, credibility, files, refresh, through_kafka
+from benchmarks import clustering, credibility, files, read_status, refresh, through_kafka
 from benchmarks.inputs import HARD, Inputs
 from benchmarks.timing import command
 from claimstream.streams.broker.node import KafkaNode
 
 Figures = Iterator[tuple[str, Mapping[str, float]]]
 PARTS = ("start_up", "run", "hard", "memory", "clustering", "credibility", "refresh", "commands")
-KAFKA_PARTS = ("worker", "latency", "scaling", "recovery", "burst")
+KAFKA_PARTS = ("worker", "latency", "read_status", "scaling", "recovery", "burst")
 
 
 class Parts:
@@ -76,6 +76,9 @@ class Parts:
     def latency(self) -> Figures:
         for rate in (5000, 5):
             yield "", through_kafka.latency(self._broker, self._inputs.simulated(self._posts), rate)
+
+    def read_status(self) -> Figures:
+        yield "", read_status.latency(self._broker, self._inputs.simulated(self._posts))
 
     def scaling(self) -> Figures:
         yield from through_kafka.scaling(self._broker, self._inputs.simulated(self._posts // 2)).items()

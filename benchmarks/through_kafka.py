@@ -26,7 +26,7 @@ from tests.streams.kafka.rig import Service, wait_for
 _PEER_POSTS = 100_000  # a forwarder's cost is flat, and Faust's is high
 
 
-def _lines(path: Path, most: int | None = None) -> Iterator[bytes]:
+def lines_of(path: Path, most: int | None = None) -> Iterator[bytes]:
     with path.open("rb") as file:
         yield from islice(file, most)
 
@@ -40,7 +40,7 @@ def _records(service: Any, topic: str) -> int:
 
 
 @contextmanager
-def _service(broker: str, inputs: int = 1) -> Iterator[Any]:
+def fresh_service(broker: str, inputs: int = 1) -> Iterator[Any]:
     with tempfile.TemporaryDirectory() as folder, Service(broker, Path(folder), session_timeout="10s") as service:
         service.create_topics(DEFAULT_PARTITIONS, inputs)
         yield service
@@ -54,16 +54,18 @@ def _work_off(service: Any, workers: int, path: Path) -> dict[str, float]:
     for worker in started:
         wait_for(lambda w=worker: w.metric("claimstream_assigned_partitions", topic="by-theme") == share, "a share")
         worker.wait_until_ready()
-    service.send_at_once({"key": str(n), "value": line} for n, line in enumerate(_lines(path)))
-    idle_s, began = sum(map(_cpu_s, started)), time.monotonic()
+    service.send_at_once({"key": str(n), "value": line} for n, line in enumerate(lines_of(path)))
+    idle_s, began = list(map(_cpu_s, started)), time.monotonic()
     service.drain(pause_s=0.5)
     seconds = time.monotonic() - began
     posts = sum(worker.metric("claimstream_posts_total", outcome="accepted") for worker in started)
     # Stopping publishes the last claims and writes a last checkpoint, and both are part of the cost.
     usages = [worker.finish() for worker in started]
-    return {
+    costs = [(usage.ru_utime + usage.ru_stime - idle) / posts * 1e6 for usage, idle in zip(usages, idle_s, strict=True)]
+    # Two workers share all else evenly, so what one spends more is the part that only the theme's owner can do.
+    return ({"owner_us_per_post": max(costs) - min(costs)} if workers == 2 else {}) | {
         "posts": posts,
-        "cpu_us_per_post": (sum(usage.ru_utime + usage.ru_stime for usage in usages) - idle_s) / posts * 1e6,
+        "cpu_us_per_post": sum(costs),
         "posts_per_second": posts / seconds,
         "peak_memory_mb": max(usage.ru_maxrss for usage in usages) / (1 << (20 if sys.platform == "darwin" else 10)),
     }
@@ -71,7 +73,7 @@ def _work_off(service: Any, workers: int, path: Path) -> dict[str, float]:
 
 def forwarder_cost(broker: str, path: Path, peer: str) -> float:
     """Microseconds of CPU a message for `faust` or `quix`."""
-    with _service(broker) as service:
+    with fresh_service(broker) as service:
         command = [sys.executable, "-m", "benchmarks.forwarders", peer, broker, service.prefix, str(service.folder)]
         process = Tethered(command, service.folder / "peer.log")
 
@@ -81,7 +83,7 @@ def forwarder_cost(broker: str, path: Path, peer: str) -> float:
             return _records(service, "scores") >= count
 
         try:
-            lines = list(_lines(path, _PEER_POSTS))
+            lines = list(lines_of(path, _PEER_POSTS))
             service.send(lines[:1])
             wait_for(lambda: forwarded(1), "the forwarder's start")
             idle_s = _cpu_s(process)
@@ -94,7 +96,7 @@ def forwarder_cost(broker: str, path: Path, peer: str) -> float:
 
 def cost(broker: str, path: Path) -> dict[str, float]:
     """One worker, with every output and checkpoint, beside the two forwarders."""
-    with _service(broker) as service:
+    with fresh_service(broker) as service:
         figures = _work_off(service, 1, path)
     faust, quix = (forwarder_cost(broker, path, peer) for peer in ("faust", "quix"))
     own = figures["cpu_us_per_post"]
@@ -105,37 +107,50 @@ def scaling(broker: str, path: Path) -> dict[str, dict[str, float]]:
     """One worker and then two, on an input of several partitions."""
     figures = {}
     for name, workers in (("one_worker", 1), ("two_workers", 2)):
-        with _service(broker, DEFAULT_PARTITIONS) as service:
+        with fresh_service(broker, DEFAULT_PARTITIONS) as service:
             figures[name] = _work_off(service, workers, path)
     return figures
 
 
+def send_paced(service: Any, lines: list[bytes], rate: float) -> list[float]:
+    """Returns when each was sent, in milliseconds."""
+    producer, began, sent_ms = service.producer(), time.monotonic(), list[float]()
+    while len(sent_ms) < len(lines):
+        for line in lines[len(sent_ms) : int((time.monotonic() - began) * rate)]:
+            sent_ms.append(time.time() * 1000)
+            producer.produce(service.topic("tweets"), line)
+        producer.poll(0)
+        time.sleep(0.005)
+    producer.flush()
+    return sent_ms
+
+
+def sent_by_id(lines: list[bytes], sent_ms: list[float]) -> dict[str, float]:
+    posts = ((item, at) for line, at in zip(lines, sent_ms, strict=True) for item in read_message(line))
+    return {item.id: at for item, at in reversed(list(posts)) if isinstance(item, Post)}
+
+
+def score_delays(service: Any, sent: dict[str, float]) -> list[float]:
+    return [m.timestamp()[1] - sent[m.key().decode()] for m in service.messages("scores") if m.value()]
+
+
+def spread(name: str, delays: list[float]) -> dict[str, float]:
+    return {f"{name}_p{q}_ms": float(np.percentile(delays, q)) for q in (50, 99)} | {f"{name}_max_ms": max(delays)}
+
+
 def latency(broker: str, path: Path, rate: float = 5000, seconds: float = 30) -> dict[str, float]:
     """Milliseconds from a post's being sent until the broker stores its score, and the next revision of its claim."""
-    lines = list(_lines(path, int(rate * seconds)))
-    with _service(broker) as service:
+    lines = list(lines_of(path, int(rate * seconds)))
+    with fresh_service(broker) as service:
         service.configure(["scores", "assignments", "claims"], {"message.timestamp.type": "LogAppendTime"})
-        worker, producer, sent_ms = service.start().wait_until_ready(), service.producer(), []
-        began = time.monotonic()
-        while len(sent_ms) < len(lines):
-            for line in lines[len(sent_ms) : int((time.monotonic() - began) * rate)]:
-                sent_ms.append(time.time() * 1000)
-                producer.produce(service.topic("tweets"), line)
-            producer.poll(0)
-            time.sleep(0.005)
-        producer.flush()
+        worker = service.start().wait_until_ready()
+        sent_ms = send_paced(service, lines, rate)
         service.drain()
         time.sleep(10)  # or stopping would hurry the last refresh
         worker.finish()
-        posts = ((item, at) for line, at in zip(lines, sent_ms, strict=True) for item in read_message(line))
-        sent = {item.id: at for item, at in reversed(list(posts)) if isinstance(item, Post)}
-        scores = [m.timestamp()[1] - sent[m.key().decode()] for m in service.messages("scores") if m.value()]
-        claims = list(_claim_delays(service, sent))
-    figures = {"posts_per_second": rate, "posts": len(scores)}
-    for name, delays in (("score", scores), ("claim", claims)):
-        figures |= {f"{name}_p{q}_ms": float(np.percentile(delays, q)) for q in (50, 99)}
-        figures[f"{name}_max_ms"] = max(delays)
-    return figures
+        sent = sent_by_id(lines, sent_ms)
+        scores, claims = score_delays(service, sent), list(_claim_delays(service, sent))
+    return {"posts_per_second": rate, "posts": len(scores)} | spread("score", scores) | spread("claim", claims)
 
 
 def _claim_delays(service: Any, sent: dict[str, float]) -> Iterator[float]:
@@ -159,9 +174,9 @@ def recovery(broker: str, path: Path) -> dict[str, float]:
 
     After kill -9, that includes the wait for the dead worker's session to time out.
     """
-    with _service(broker) as service:
+    with fresh_service(broker) as service:
         worker, figures = service.start().wait_until_ready(), {}
-        service.send_at_once(_lines(path))
+        service.send_at_once(lines_of(path))
         service.drain(pause_s=0.5)
         for name in ("kill", "finish"):
             getattr(worker, name)()
@@ -179,10 +194,10 @@ def recovery(broker: str, path: Path) -> dict[str, float]:
 
 def burst(broker: str, path: Path) -> list[dict[str, float]]:
     """Lag and memory at each tenth of a file that arrives all at once. A small window keeps the state itself flat."""
-    with _service(broker, DEFAULT_PARTITIONS) as service:
+    with fresh_service(broker, DEFAULT_PARTITIONS) as service:
         worker = service.start("--window", "1h").wait_until_ready()
-        service.send_at_once({"key": str(n), "value": line} for n, line in enumerate(_lines(path)))
-        total, samples = sum(1 for _ in _lines(path)), []
+        service.send_at_once({"key": str(n), "value": line} for n, line in enumerate(lines_of(path)))
+        total, samples = sum(1 for _ in lines_of(path)), []
         for tenth in range(1, 10):
             wait_for(lambda n=total * tenth / 10: worker.metric("claimstream_posts_total") >= n, "progress", 0.2)
             lag, memory = (
