@@ -56,6 +56,7 @@ class Agenda:
         )
         self._items = _Items(*(column[np.argsort(-items.priority, kind="stable")] for column in items))
         self.pressing = int(np.count_nonzero(items.priority >= _DECIDING / 2))
+        self.urgent = int(np.count_nonzero(items.priority >= (_DECIDING + _TRUSTED) / 2))
 
     def __len__(self) -> int:
         return len(self._items.place)

@@ -114,6 +114,12 @@ class Memory:
             self._cache.put(kept)
         return [np.frombuffer(code, np.int8) if code else None for code in codes]
 
+    def glance(self, texts: Sequence[str]) -> list[float]:
+        """From 0 to 1, how much of each text one check has, by words alone. It runs no model."""
+        found = terms(texts)
+        with self._lock:
+            return [self._words.most_shared(one.words) for one in found]
+
     def candidates(self, text: str) -> Candidates | None:
         """The checks that are nearest in words and meaning together, if there are any."""
         if not (self._row_of and (text := spelled_out(text))):

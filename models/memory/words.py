@@ -3,8 +3,9 @@
 import math
 import re
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from claimstream.models.text.tokens import Kind, tokenise
 _UNSEEN_TEXTS = 1000
 """Rarity is judged as if there were this many more texts, without the word. So a handful say little about it."""
 
+_RARE = 128  # texts
 _REPOST = re.compile(r"^(?:[RM]T @\S+ )+")
 _LINK_OR_TAG = re.compile(r"(?:https?://|www\.|pic\.twitter\.com/)\S*|[#@](\w+)")
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])|_")
@@ -95,6 +97,12 @@ class WordIndex:
     def weight(self, words: Iterable[int]) -> float:
         """The sum of their inverse document frequencies, scaled so that a word of one text alone counts 1."""
         return math.fsum(map(self._rarity, words))
+
+    def most_shared(self, words: Iterable[int]) -> float:
+        """The largest share of these words that one text has, the commonest aside. It costs the same at any size."""
+        lists = [rows for word in words if len(rows := self._rows.get(word, ())) <= _RARE]
+        most = max(Counter(chain.from_iterable(lists)).values(), default=0)
+        return most / len(lists) if most > 1 else 0.0
 
     def shared(self, words: Iterable[int], rows: int) -> Array:
         """For each of the first `rows` rows, the weight of the words that it has. This is BM25 with k1 = 0."""

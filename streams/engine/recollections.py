@@ -1,6 +1,7 @@
 """What the memory has said of a theme's claims, and what to ask it next."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,12 +15,18 @@ from claimstream.models.window.tables import POSTS, tags
 from claimstream.streams.engine.annotations import Known, words_of
 from claimstream.streams.engine.notes import Recollection, Words
 
+if TYPE_CHECKING:
+    from claimstream.models.memory.memory import Memory
+
 ASKED = np.dtype([("key", np.uint64), ("edition", np.uint64), ("post_tag", np.uint32)])
 """By claim: the edition of the memory that last answered for it, and the `tags` of the post that then stated it."""
 
+_GLANCED = np.dtype([("key", np.uint64), ("edition", np.uint64), ("share", np.float32)])
+
 _CHECKABLE = 0.5
-_CITING, _NEW = 100.0, 3.0  # priorities, beside the log of a claim's posts
-_PRESSING_POSTS = 3
+_SUSPECT, _CITING, _NEW = 200.0, 100.0, 3.0  # priorities, beside the log of a claim's posts
+_FAMILIAR = 0.5  # as `Memory.glance`
+_MOST_GLANCES = 4000  # for one agenda
 
 
 class Recollections:
@@ -60,8 +67,30 @@ class Recollections:
             self.found = from_array(state["found"], dict[int, Recollection])
 
 
+class Suspicions:
+    """Which claims are worded much like something in the memory. In a flood there is no time to match them all."""
+
+    def __init__(self) -> None:
+        self._seen = KeyedRows(np.zeros(0, _GLANCED))
+
+    def of(self, memory: "Memory", keys: Array, texts: Callable[[Array], list[str]]) -> Array:
+        """By claim, the most pressing first. `texts` gives the words of those at some places."""
+        seen, edition = self._seen, memory.edition
+        seen.keep(np.isin(seen.rows["key"], keys))
+        fresh = np.zeros(np.count_nonzero(new := seen.table.rows(keys) < 0), _GLANCED)
+        fresh["key"] = keys[new]
+        seen.extend(fresh)
+        rows = seen.table.rows(keys)
+        editions = seen.rows["edition"][rows]
+        due = np.append(np.flatnonzero(editions == 0), np.flatnonzero((editions != 0) & (editions != edition)))
+        due = due[: _MOST_GLANCES * bool(edition)]
+        seen.rows["edition"][rows[due]], seen.rows["share"][rows[due]] = edition, memory.glance(texts(due))
+        shares = seen.rows["share"][rows]
+        return np.asarray(shares * (shares >= _FAMILIAR))
+
+
 class RecallAgenda:
-    """The claims to match against an edition of the memory: those that cite something, then by attention.
+    """The claims to match against the memory: those that cite something, then by attention.
 
     `closed` has the words of the closed claims that cite something, as a retraction must reach them too.
     """
@@ -84,10 +113,20 @@ class RecallAgenda:
         self._tags[claims] = tags(survey.posts.take(places[claims]))
         new, posts = last["post_tag"] != self._tags[claims], survey.tallies[claims, POSTS]
         priority = np.log1p(posts) + _NEW * new + _CITING * cites[claims]
-        order = np.argsort(-priority, kind="stable")
-        due = order[(new | (last["edition"] != edition))[order]]
-        self._claims = claims[due]
-        self.pressing = len(self._closed) + int(np.count_nonzero(priority[due] >= _NEW + np.log1p(_PRESSING_POSTS)))
+        due = np.flatnonzero(new | (last["edition"] != edition))
+        due = due[np.argsort(-priority[due], kind="stable")]
+        self._claims, self._priority = claims[due], priority[due]
+        self.urgent = self.pressing = len(self._closed) + int(np.count_nonzero(cites[self._claims]))
+
+    def put_suspects_first(self, suspicions: Suspicions, memory: "Memory") -> None:
+        survey, claims = self._survey, self._claims
+
+        def texts(some: Array) -> list[str]:
+            return self._texts.take(survey.rows[survey.exhibits[claims[some], REPRESENTATIVE]])
+
+        priority = self._priority + _SUSPECT * suspicions.of(memory, survey.claims["key"][claims], texts)
+        self._claims = claims[np.argsort(-priority, kind="stable")]
+        self.urgent = self.pressing = len(self._closed) + int(np.count_nonzero(priority >= _CITING))
 
     def __len__(self) -> int:
         return len(self._closed) + len(self._claims)

@@ -17,6 +17,7 @@ from claimstream.streams.engine.theme_state import Step
 from claimstream.streams.engine.themes import Theme
 from claimstream.streams.factchecks import as_claim_review
 from claimstream.streams.kafka import metrics
+from claimstream.streams.kafka.inquiries import Inquiries
 from claimstream.streams.kafka.ownership import OwnedPartition, Resources
 from claimstream.streams.kafka.parcels import (
     CLOCK,
@@ -35,7 +36,6 @@ from claimstream.streams.kafka.parcels import (
 )
 from claimstream.streams.kafka.partitioning import theme_partition
 from claimstream.streams.kafka.read_back import latest_records
-from claimstream.streams.kafka.reader import Inquiries
 from claimstream.streams.kafka.sender import Packed, Sender
 from claimstream.streams.records import Alert, Claim
 
@@ -44,6 +44,7 @@ log = logging.getLogger(__name__)
 # A refresh costs what the window holds, however little is new. So a theme rests for several times as long as its last
 # one took, but no longer than keeps its claims this fresh, unless it is working through a backlog.
 _LEAST_REST_S, _RESTS_A_REFRESH, _FRESH_S = 1.0, 10, 8.0
+_FRESH_TO_READ_S = 3.0  # with the reader, since a refresh is also when it is asked
 _RECORDS_A_SEND = 1024
 _LAST_CALL_S = 12
 _NO_POSTS = np.zeros(0, np.int64)
@@ -56,12 +57,12 @@ class _Rhythm:
     oldest_sent_ms: int | None = None
     urgent: bool = False
 
-    def due(self, backlog: bool) -> float:
+    def due(self, backlog: bool, reading: bool) -> float:
         if self.urgent:
             return self.began + 2 * self.took_s
         period = self.took_s * (1 + _RESTS_A_REFRESH)
         if not backlog:
-            period = min(period, max(_FRESH_S - 1.5 * self.took_s, 2 * self.took_s))
+            period = min(period, max((_FRESH_TO_READ_S if reading else _FRESH_S) - 1.5 * self.took_s, 2 * self.took_s))
         return self.began + max(period, _LEAST_REST_S)
 
 
@@ -131,11 +132,7 @@ class ThemePartition(OwnedPartition):
                 rhythm.oldest_sent_ms = rhythm.oldest_sent_ms or int(step.sent_ms.min())
             if step.expires:
                 await self._expire(step.theme, quietly)
-        pressing = [name for name, inquiry in self.inquiries.items() if inquiry.pressing]
-        if any(
-            isinstance(p, GivenVerdict | GivenCorrection) or (isinstance(p, Answers) and p.theme in pressing)
-            for p in batch
-        ):
+        if any(isinstance(p, GivenVerdict | GivenCorrection) or (isinstance(p, Answers) and p.urgent) for p in batch):
             for theme in self._stale:
                 self._rhythm(theme).urgent = True
         return count
@@ -208,13 +205,15 @@ class ThemePartition(OwnedPartition):
         """The themes with news or with questions, and when each is due for a refresh, on the monotonic clock."""
         themes, live = set(self._stale), self.resources.live
         if live.reading and self._give_up_at == np.inf and self.recovered:
-            edition, inquiries = live.edition(), self.inquiries.copy()
+            edition, inquiries = None if (memory := live.memory()) is None else memory.edition, self.inquiries.copy()
             themes.update(
                 name
                 for name in list(self.stage.themes)
                 if not (asked := inquiries.get(name)) or asked.backlog or asked.edition != edition
             )
-        return {theme: self._rhythm(theme).due(self.lagging) for theme in themes} if self.recovered else {}
+        return (
+            {theme: self._rhythm(theme).due(self.lagging, live.reading) for theme in themes} if self.recovered else {}
+        )
 
     async def refresh(self, theme: str) -> None:
         """Estimate a theme and publish what changed. Posts keep coming in meanwhile."""
@@ -256,7 +255,7 @@ class ThemePartition(OwnedPartition):
 
     def _questions(self, refresh: Refresh) -> list[Packed]:
         inquiry = self.inquiries.setdefault(refresh.theme, Inquiries(self.stage.settings.reader_rate))
-        records = inquiry.ask(refresh, self.resources.live.edition())
+        records = inquiry.ask(refresh, self.resources.live.memory())
         return [packed for record in records for packed in self.sender.pack("questions", None, [record])]
 
     def _begin(self, theme: str, expiring: bool) -> Refresh | None:

@@ -112,11 +112,13 @@ class GivenCorrection(msgspec.Struct, array_like=True, tag=6):
 class Questions(msgspec.Struct, array_like=True, tag=7):
     theme: str
     questions: list[Question]
+    urgent: bool = False
 
 
 class Answers(msgspec.Struct, array_like=True, tag=8):
     theme: str
     answers: list[Answer]
+    urgent: bool = False
 
 
 Parcel = ThemePosts | AuthorPosts | Scores | GivenVerdict | Tick | GivenCorrection | Questions | Answers

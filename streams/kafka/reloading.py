@@ -4,12 +4,16 @@ import dataclasses
 import logging
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from claimstream.models.errors import InputError
 from claimstream.streams.engine.settings import AnalysisSettings
 from claimstream.streams.engine.themes import ThemeRouter
 from claimstream.streams.kafka import metrics
 from claimstream.streams.training.model_files import load_model, load_stance
+
+if TYPE_CHECKING:
+    from claimstream.models.memory.memory import Memory
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +37,8 @@ class LiveAnalysis:
         self.settings = read_settings()
         self.router = ThemeRouter(self.settings.active_themes())
         self.reading = self.settings.reads  # until the reader finds that it has no models
-        self.edition: Callable[[], int | None] = lambda: None
-        """That of the reader's memory, once it has been read from its topics."""
+        self.memory: Callable[[], Memory | None] = lambda: None
+        """The reader's, once it has been read from its topics."""
         self._model_seen = self._model_signature()
         self.model, self.stance = load_model(self.settings.model), load_stance(self.settings.model)
         metrics.MODEL.name_only(self.model.name)

@@ -11,6 +11,7 @@ from claimstream.models.memory.rulings import wordings_of
 from claimstream.models.post import Profile
 from claimstream.models.trust import Trust
 from claimstream.streams.engine.notes import Words
+from claimstream.streams.engine.recollections import Suspicions
 from tests.scenes import Scene, delete, post
 
 RUMOUR, REWORDED = "The mayor of Brill has fled the country", "Brill's mayor has run away abroad"
@@ -177,3 +178,13 @@ def test_a_verdict_that_only_the_reader_finds_the_same_decides_by_its_very_words
     scene.refresh()
     claim = scene.claim("p0")
     assert (claim.status, "went the other way" in claim.basis) == (status, not repeated)
+
+
+def test_in_a_flood_a_claim_that_is_worded_like_a_check_is_matched_first():
+    others = [post(f"o{n}-{k}", f"Depot number {n} on Quay{n} Street has closed") for n in range(20) for k in range(3)]
+    scene, suspicions = Scene(*others, post("p", RUMOUR)), Suspicions()
+    for checks, urgent in (([rated("false", text="Sharks swim on the motorway")], 0), ([FALSE], 1)):
+        scene.reader.memory.put(checks)
+        agenda = scene.stage.themes["t"].recall_agenda(scene.reader.memory.edition)
+        agenda.put_suspects_first(suspicions, scene.reader.memory)
+        assert (agenda.urgent, next(agenda.questions()).pair.post == RUMOUR) == (urgent, bool(urgent))
