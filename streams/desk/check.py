@@ -151,10 +151,11 @@ def _same_claims(reader: "Reader", text: str, alike: Sequence[Listing]) -> list[
     """They are matched as verdicts would be, in a memory of their own."""
     from claimstream.models.memory.memory import Memory
     from claimstream.models.memory.recall import recall
+    from claimstream.streams.engine.notes import as_precedent
 
     memory, by_id = Memory(reader), {claim.claim_id: claim for claim in alike}
     memory.put(Check(claim.claim_id, claim.statement or claim.text or "") for claim in alike)
     return [
-        asdict(by_id[one.check.id]) | {"match": round(one.match, 4), "relation": one.bearing}
-        for one in recall(reader, memory, text)
+        asdict(by_id[one.id]) | {"match": one.match, "relation": one.relation}
+        for one in map(as_precedent, recall(reader, memory, text))
     ]

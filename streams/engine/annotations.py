@@ -57,10 +57,11 @@ class Annotations:
 
     def __init__(self, survey: Survey, texts: StringColumn, known: Known) -> None:
         size = len(survey.claims)
-        judgements = defaultdict(list)
-        homes = survey.survivor[survey.rows_of(one.home for one in known.judgements)].tolist()
-        for claim, judgement in zip(homes, known.judgements, strict=True):
-            judgements[claim].append(judgement)
+        listed = [(key, one) for one in known.judgements for key in one.claims]
+        homes = survey.survivor[survey.rows_of(key for key, _ in listed)].tolist()
+        judgements = defaultdict[int, dict[str, Judgement]](dict)
+        for claim, (_, one) in zip(homes, listed, strict=True):
+            judgements[claim][one.id] = one
         claims = np.union1d(survey.rows_of(known.recollections), homes).astype(np.int64)
         claims = claims[claims >= 0]
         claims = claims[~survey.merged[claims]]
@@ -68,7 +69,9 @@ class Annotations:
         for claim, words in zip(claims.tolist(), words_of(survey, texts, known.statements, claims), strict=True):
             recollection = known.recollections.get(int(survey.claims["key"][claim]))
             posts = _Posts(survey, claim)
-            self.notes[claim] = annotate(words, int(survey.first_ms[claim]), judgements[claim], recollection, posts)
+            self.notes[claim] = annotate(
+                words, int(survey.first_ms[claim]), [*judgements[claim].values()], recollection, posts
+            )
 
         self.verdicts, self.digests = np.zeros(size, np.int8), np.zeros(size, np.uint64)
         for claim, notes in self.notes.items():

@@ -129,7 +129,7 @@ class ClaimsStage:
         for one in judgements:
             for name, state in self.themes.items():
                 if one.theme in (None, name):
-                    state.unsettled.add(one.home)
+                    state.unsettled |= one.claims
 
     def _take_notices(self, batch: Batch) -> None:
         if self.ledger and len(batch):

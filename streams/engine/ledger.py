@@ -42,6 +42,11 @@ class Judgement(msgspec.Struct, frozen=True):
         return verdict_id(self.verdict)
 
     @property
+    def claims(self) -> set[int]:
+        """The keys of the claims that list it: its home, and the one that it names, which its words may have left."""
+        return {self.home, claim_key(self.verdict.claim_id) or 0}
+
+    @property
     def true(self) -> bool:
         return self.verdict.verdict == "true"
 
@@ -92,9 +97,7 @@ class Ledger:
     def give(self, verdict: Verdict, claims: Collection[int]) -> list[Judgement]:
         """`claims` are the keys of its claim and of those merged with it. Returns what it has put out of force."""
         key = claim_key(verdict.claim_id) or 0
-        held = [
-            one for one in self._held.values() if one.home in claims or one.verdict.claim_id == verdict.claim_id.lower()
-        ]
+        held = [one for one in self._held.values() if not one.claims.isdisjoint(claims)]
         cleared = not in_force([*(one.verdict for one in held), verdict])
         gone = [one for one in held if cleared or analyst(one.verdict) == analyst(verdict)]
         for one in gone:

@@ -214,7 +214,7 @@ class ThemeState:
         judgements, amended = self.ledger.of(self.theme.name), []
         for key, one in {int(one.row["key"]): one for one in closed.values()}.items():
             homes, claim, before = self.closed.merged_with(key), one.claim, Notes.of(one.claim)
-            own = [judgement for judgement in judgements if judgement.home in homes]
+            own = [judgement for judgement in judgements if not judgement.claims.isdisjoint(homes)]
             first_ms, recollection = time_ms(claim.first_seen) or UNDATED, self.recollections.found.get(key)
             if (notes := annotate(one.words(), first_ms, own, recollection, one)) != before:
                 notes.write_on(claim)

@@ -74,8 +74,10 @@ def test_a_verdict_goes_with_its_post_when_a_person_moves_that():
     scene.correct("move", "hall")
     assert [(scene.claim(id_).status, scene.claim(id_).review) for id_ in ("hall", "d0")] == [
         ("refuted", None),
-        ("unverified", None),
+        ("unverified", "drifted"),
     ]
+    scene.judge("hall", "withdrawn")
+    assert [scene.claim(id_).verdicts for id_ in ("hall", "d0")] == [(), ()]
 
 
 @closed_or_open
