@@ -8,9 +8,9 @@ _STATIC = Path(__file__).with_name("static")
 # The scripts share one scope, in this order: what all use, the parts of views, the views, and what surrounds them.
 _SCRIPTS = (
     *("dom", "address", "words", "charts", "controls", "steady", "notices", "dialogs", "session"),
-    *("verdicts", "corrections", "precedents", "claim-rows", "posts", "spread"),
+    *("verdicts", "corrections", "precedents", "claim-rows", "posts", "spread", "copying"),
     *("board", "story", "claim", "review", "briefing", "search", "check", "sources", "alerts", "audit"),
-    *("header", "keys", "app"),
+    *("header", "keys", "app", "navigation"),
 )
 
 

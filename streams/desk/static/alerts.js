@@ -20,7 +20,8 @@ const alertsView = {
   load: (params, pass) => pass.list("alerts", { ...scope(), kind: params.kind, ...pageOf(params) }),
   draw: (page, params) => [
     h("div.tools", h("h1", "Alerts"), segments(params, "kind", "Kind", [["", "All"], ...Object.entries(ALERT)])),
-    h("p.tally", totalOf(page, "alert"), heldOnly(page, page.total), ", newest first. Each quotes a post as it was then. A surge says that a claim is spreading, not that it is true."),
+    h("p.tally", totalOf(page, "alert"), heldOnly(page, page.total),
+      ", newest first. Each quotes a post as it was then. A surge says that a claim is spreading, not that it is true."),
     page.alerts.length ? rows("alert", page.alerts, alertRow)
       : empty("No alerts", "An alert is raised when a claim surges, comes into dispute, has its status reversed, or is known from a precedent to be false."),
     pager(params, page),

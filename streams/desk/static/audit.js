@@ -16,7 +16,8 @@ const auditRow = (entry) => h("li.row.entry", { "data-key": auditKey(entry) },
   h("div", auditLines(entry)),
   h("div", entry.claim_id && h("a.row-link", { href: claimHref(entry.claim_id) }, claimNow(entry)), " ", entry.theme && themeTag(entry)));
 
-const exportButton = (words, path, done, title) => button(words, () => exportFile(path, { theme: scope().theme }, undefined, done), { title });
+const exportButton = (words, path, done, title) =>
+  button(words, () => exportFile(path, { theme: scope().theme }, undefined, done), { title });
 
 const auditView = {
   title: "Audit",
@@ -40,6 +41,7 @@ const auditView = {
     ]),
     h("p.tally", totalOf(page, "entry"), heldOnly(page, page.total), ", newest first."),
     page.entries.length ? rows("entry", page.entries, auditRow)
-      : empty("No entries", params.q ? "None has all of those words." : "Verdicts and corrections are listed here, with who made them and why."),
+      : empty("No entries", params.q ? "None has all of those words."
+        : "Verdicts and corrections are listed here, with who made them and why."),
     pager(params, page)))],
 };

@@ -55,25 +55,27 @@ function storyRows(story, { sort, flag }) {
   const since = (claim) => (flag === "new" || sort === "flagged") && claim.status_since &&
     h("b", `since ${when(claim.status_since)}`, claim.was && `, was ${STATUS[claim.was].name.toLowerCase()}`);
   return h("li.story", { "data-key": lead.claim_id },
-    h("div.row.claim.lead", { "data-key": lead.claim_id }, claimCells(lead, { before: [fold, order, since(lead), ...(several ? statusCounts(story) : [])] })),
+    h("div.row.claim.lead", { "data-key": lead.claim_id },
+      claimCells(lead, { before: [fold, order, since(lead), ...(several ? statusCounts(story) : [])] })),
     below.length > 0 && claimList(below, (claim) => ({ before: [since(claim)] })),
     open && h("div.unfolded",
       open.updates.length > 0 && [h("h3", "Updates"), changeList(open.updates)],
       open.precedents.length > 0 && [h("h3", "Precedents"), precedentList(open.precedents)],
-      h("a", { href: storyHref(story_id) }, claim_count > below.length + 1 ? `All ${plural(claim_count, "claim")} of this story` : "This story’s page")));
+      h("a", { href: storyHref(story_id) }, claim_count > below.length + 1 ? `All ${plural(claim_count, "claim")} of this story`
+        : "This story’s page")));
 }
 
 function askToExport(page, params) {
-  const ids = page.stories.flatMap((story) => (story.gone ? [] : [story.lead, ...story.below])).map((claim) => claim.claim_id).filter(Boolean);
-  const shown = () => exportFile("claims.csv", {}, { ids, as_of: scope().as_of }, `the ${plural(ids.length, "claim")} on this page`);
-  const every = desk.live ? "every claim that matches now" : `the ${plural(page.claims, "matching claim")} that this report holds`;
+  const ids = [...main.querySelectorAll(".row.claim:not(.gone)")].map((row) => row.dataset.key);
+  const shown = `the ${plural(ids.length, "claim")} on this page`;
+  const every = desk.live ? "every claim that matches" : `the ${plural(page.claims, "matching claim")} that this report holds`;
   ask({
-    title: "Export claims as CSV", act: "Export",
-    fields: [
-      radio("rows", "shown", `The ${plural(ids.length, "claim")} on this page, in this order`, true),
-      radio("rows", "all", desk.live ? `Every claim that matches (${page.more ? "at least " : ""}${count(page.claims)})` : every.replace("the", "The")),
-    ],
-    send: ({ rows }) => void (rows === "shown" ? shown() : exportFile("claims.csv", boardQuery(params), undefined, every)),
+    title: "Export as CSV", act: "Export",
+    fields: [radio("rows", "shown", `Only ${shown}, in this order`, true), radio("rows", "every", `Or ${every}`)],
+    send({ rows }) {
+      if (rows === "shown") exportFile("claims.csv", {}, { ids, as_of: scope().as_of }, shown);
+      else exportFile("claims.csv", boardQuery(params), undefined, every);
+    },
   });
 }
 
@@ -95,7 +97,8 @@ const boardView = {
     h("h1.unseen", "Board"),
     h("div.tools",
       searchBox(params, "Search claims"),
-      button("More", () => ((moreTools = !moreTools), refresh({ anew: true })), { class: "more", "aria-expanded": String(moreTools), "aria-label": "More filters, and export" }),
+      button("More", () => ((moreTools = !moreTools), refresh({ anew: true })),
+        { class: "more", "aria-expanded": String(moreTools), "aria-label": "More filters, and export" }),
       segments(params, "flag", "Flags", FLAGS.map(([flag, words, hint], place) =>
         [flag, withCount(words, page.flags[place]?.in_run ?? page.flags[place]?.total), hint])),
       h(`div.further.${moreTools || params.status || params.sort || params.active || params.chatter ? "open" : ""}`,
@@ -113,7 +116,3 @@ const boardView = {
       alertRail(page.alerts)),
   ],
 };
-
-/** In a report, a count is of what it holds. This adds the run's own, where that is more or is not known. */
-const heldOnly = ({ in_run, partial }, held) =>
-  in_run > held ? ` in this report, of ${count(in_run)} in the run` : partial && " among those in this report";

@@ -5,9 +5,11 @@ const SINCE_HOURS = [1, 3, 6, 12, 24];
 const MOST_DENIERS = 3;
 
 const briefLink = (claim, words) => h("a.plain", { href: claimHref(claim.claim_id) }, words);
-const asPosted = (claim) => briefLink(claim, [claim.only_denied && "what this post denies: ", quoted(headline(claim.statement || claim.text))]);
+const asPosted = (claim) => briefLink(claim, [claim.only_denied && "what this post denies: ",
+  quoted(headline(claim.statement || claim.text))]);
 const ruledBy = (verdict) => [` by `, personName(verdict.by), verdict.at && `, ${when(verdict.at, true)} UTC`];
-const statusInWords = (status) => h(`b.tone.${status}`, STATUS[status].name, status !== "unverified" && !isRuled({ status }) && " (machine estimate)");
+const statusInWords = (status) => h(`b.tone.${status}`, STATUS[status].name,
+  status !== "unverified" && !isRuled({ status }) && " (machine estimate)");
 
 /** With its own status, as a later claim may well be the false one. */
 const laterClaim = (later) => later && [" That one is ",
@@ -25,15 +27,18 @@ const briefCautions = (claim, named) => [
 function briefClaim(claim, named) {
   const { verdict } = claim;
   if (!isRuled(claim) || !verdict) {
-    const earlier = inForce(claim).filter(({ text }) => text).map((one) => h("p", `Other words were ${VERDICT[one.verdict].status}`, ruledBy(one), ": ", quoted(one.text)));
+    const earlier = inForce(claim).filter(({ text }) => text).map((one) =>
+      h("p", `Other words were ${VERDICT[one.verdict].status}`, ruledBy(one), ": ", quoted(one.text)));
     return [h("p", statusInWords(claim.status), ": ", asPosted(claim)), earlier, briefCautions(claim, named)];
   }
   const others = inForce(claim).filter((other) => other.by !== verdict.by);
   return [
     h("p", statusInWords(claim.status), ruledBy(verdict), ": ",
-      verdict.text ? briefLink(claim, quoted(verdict.text)) : ["the words judged are not on record. The claim now reads ", asPosted(claim)]),
+      verdict.text ? briefLink(claim, quoted(verdict.text))
+        : ["the words judged are not on record. The claim now reads ", asPosted(claim)]),
     verdict.note && h("p", "Note: ", h("bdi", verdict.note)),
-    verdict.text && !judgedThese(verdict, claim) && h("p.warn", "Caution: the claim now reads ", asPosted(claim), ", which was not judged."),
+    verdict.text && !judgedThese(verdict, claim) &&
+      h("p.warn", "Caution: the claim now reads ", asPosted(claim), ", which was not judged."),
     others.map((other) => h(other.verdict === verdict.verdict ? "p" : "p.warn",
       other.verdict === verdict.verdict ? "Also " : "Caution: ", VERDICT[other.verdict].status, ruledBy(other),
       other.text && other.text !== verdict.text && [", on the words ", quoted(other.text)], other.note && [": ", h("bdi", other.note)])),
@@ -46,7 +51,8 @@ function deniers(claim, urls) {
   const shown = claim.denying.slice(0, MOST_DENIERS);
   return shown.length > 0 && [
     h("p.quiet", `Read as denials (${count(shown.length)} of ${plural(Math.max(claim.denials, shown.length), "source")}):`),
-    shown.map((post) => h("p.cited", outside(urls.get(post.id), authorName(post)), `, ${when(post.created_at)}: `, quoted(headline(post.text)))),
+    shown.map((post) => h("p.cited", outside(urls.get(post.id), authorName(post)), `, ${when(post.created_at)}: `,
+      quoted(headline(post.text)))),
   ];
 }
 
@@ -58,7 +64,8 @@ function briefSection(title, total, items, draw, none) {
 
 function briefChange(change, named) {
   const was = STATUS[change.was ?? "unverified"].name.toLowerCase();
-  const before = isRuled(change) ? `It was ${was} before.` : change.was ? `It was ${was} until ${when(change.at)}.` : `First flagged ${when(change.at)}.`;
+  const before = isRuled(change) ? `It was ${was} before.` : change.was ? `It was ${was} until ${when(change.at)}.`
+    : `First flagged ${when(change.at)}.`;
   return [briefClaim(named.get(change.claim_id), named), h("p.quiet", before)];
 }
 
@@ -70,7 +77,8 @@ function netChanges(changes) {
 }
 
 function briefing({ urls, named, ...brief }) {
-  const inFull = (claim) => [briefClaim(claim, named), claim.precedents.map((precedent) => h("p", "Precedent: ", precedentLine(precedent)))];
+  const inFull = (claim) => [briefClaim(claim, named),
+    claim.precedents.map((precedent) => h("p", "Precedent: ", precedentLine(precedent)))];
   const estimated = (claim) => [inFull(claim), h("p.quiet", claim.basis), claim.status !== "likely_true" && deniers(claim, urls)];
   const group = (title, status, draw, none) => briefSection(title, brief[status].total, brief[status].claims, draw, none);
   const story = (one) => [inFull(one.claims[0]), h("p.quiet", joined([
@@ -97,44 +105,25 @@ function briefing({ urls, named, ...brief }) {
     group("Likely true, with no verdict", "likely_true", estimated));
 }
 
-function plainText(node) {
-  if (node.nodeType === Node.TEXT_NODE) return node.data.replace(/\s+/g, " ");
-  const text = [...node.childNodes].map(plainText).join("");
-  if (node.matches("a.outside")) return `${text} <${node.href}>`;
-  if (node.matches("li")) return `- ${text.trim().replaceAll("\n", "\n  ")}\n`;
-  return node.matches("h1, h2") ? `\n${text.toUpperCase()}\n` : node.matches("p") ? `${text.trim()}\n` : text;
-}
-
-/** Through the copy event, as `navigator.clipboard` is missing on a desk that is reached over plain HTTP. */
-function copyBriefing() {
-  const article = document.querySelector(".briefing").cloneNode(true);
-  for (const link of article.querySelectorAll("a:not(.outside)")) link.replaceWith(...link.childNodes);
-  function fill(event) {
-    event.clipboardData.setData("text/plain", plainText(article).trim() + "\n");
-    event.clipboardData.setData("text/html", article.outerHTML);
-    event.preventDefault();
-  }
-  document.addEventListener("copy", fill);
-  const copied = document.execCommand("copy");
-  document.removeEventListener("copy", fill);
-  announce(copied ? "The briefing is copied." : "The browser would not copy it. Select the briefing, and copy it yourself.", { failure: !copied });
-}
-
 const briefingView = {
   title: "Briefing",
   async load({ since, hours }) {
     const brief = await desk.get("briefing", { ...scope(), since: since ?? (hours && shifted(clock(), -hours)) });
-    const cited = ["disputed", "likely_false"].flatMap((status) => brief[status].claims).flatMap((claim) => claim.denying.slice(0, MOST_DENIERS));
+    const cited = ["disputed", "likely_false"].flatMap((status) => brief[status].claims).flatMap((claim) =>
+      claim.denying.slice(0, MOST_DENIERS));
     const posts = desk.live ? await byId("posts", cited.map((post) => post.id)) : [];
-    const listed = [...brief.stories.map((story) => story.claims[0]), ...Object.keys(STATUS).flatMap((status) => brief[status]?.claims ?? [])];
+    const listed = [...brief.stories.map((story) => story.claims[0]),
+      ...Object.keys(STATUS).flatMap((status) => brief[status]?.claims ?? [])];
     const ids = [...listed.map((claim) => claim.superseded_by), ...(brief.changes?.changes ?? []).map((change) => change.claim_id)];
     const named = await byId("claims", [...new Set(ids.filter(Boolean))]);
-    return { ...brief, urls: new Map(posts.map((post) => [post.id, post.url])), named: new Map(named.map((claim) => [claim.claim_id, claim])) };
+    return { ...brief, urls: new Map(posts.map((post) => [post.id, post.url])),
+      named: new Map(named.map((claim) => [claim.claim_id, claim])) };
   },
   draw: (brief, params) => [h("div.sheet.narrow",
     h("div.tools",
       desk.live && [h("span", "Changes in the last"), h("nav.segments", { "aria-label": "Changes in the last" }, SINCE_HOURS.map((hours) =>
-        h("a", { href: hrefWith({ hours, since: null }), "aria-current": !params.since && hours === Number(params.hours ?? 1) && "true" }, `${hours} h`))),
+        h("a", { href: hrefWith({ hours, since: null }), "aria-current": !params.since && hours === Number(params.hours ?? 1) && "true" },
+          `${hours} h`))),
       button("Since…", askForTime.bind(null, "What changed since", "since", brief.since))],
       h("div.actions.last", button("Copy", copyBriefing, { class: "primary" }), button("Print", () => print()))),
     briefing(brief))],

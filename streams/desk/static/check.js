@@ -14,17 +14,21 @@ const checkView = {
     const claims = answer.claims.flatMap(({ claim_id, relation }) =>
       held.filter((claim) => claim.claim_id === claim_id).map((claim) => ({ ...claim, relation })));
     const judged = held.flatMap(inForce).map((verdict) => verdict.text);
-    const precedents = answer.precedents.map((one) => (one.kind === "verdict" && !judged.includes(one.text) ? { ...one, text: null } : one));
+    const precedents = answer.precedents.map((one) =>
+      (one.kind === "verdict" && !judged.includes(one.text) ? { ...one, text: null } : one));
     return { answer, claims, precedents };
   },
   draw: ({ answer, claims, precedents }, { text }) => [h("div.sheet",
     h("form.check", { name: "check", "data-key": `check ${text}` }, h("h1", "Check a text"),
-      h("textarea", { name: "text", rows: 4, required: true, maxlength: MOST_CHECKED, dir: "auto", "aria-label": "Text to check", placeholder: "Paste a post, a message or a headline" }, text),
+      h("textarea", { name: "text", rows: 4, required: true, maxlength: MOST_CHECKED, dir: "auto", "aria-label": "Text to check",
+        placeholder: "Paste a post, a message or a headline" }, text),
       h("div.actions", h("button.primary", "Check"), h("span.quiet", "The text is not stored, and joins no claim."))),
     answer && [
       answer.notes.length > 0 && h("p.caution", answer.notes.join(" ")),
       section("Matching claims", claims.length
-        ? claimList(claims, ({ relation }) => ({ before: [relation ? [h("b", `Your text ${RELATION[relation]}`), ", as the machine reads it"] : "Only shares words with your text"] }))
+        ? claimList(claims, ({ relation }) =>
+          ({ before: [relation ? [h("b", `Your text ${RELATION[relation]}`), ", as the machine reads it"]
+          : "Only shares words with your text"] }))
         : h("p.quiet", "No claim in the archive matches. That says nothing about whether it is true.")),
       section("Precedents", precedents.length ? precedentList(precedents)
         : h("p.quiet", "No fact-check or verdict that this desk holds is linked to it.")),

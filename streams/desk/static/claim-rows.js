@@ -11,7 +11,8 @@ const cautions = (claim) => [
 ];
 
 const remarks = (claim) => [
-  claim.superseded_by && h("a", { href: claimHref(claim.superseded_by), title: "A later claim has overtaken it, which does not make it false" }, "superseded"),
+  claim.superseded_by && h("a", { href: claimHref(claim.superseded_by),
+    title: "A later claim has overtaken it, which does not make it false" }, "superseded"),
   claim.precedents?.length > 0 && plural(claim.precedents.length, "precedent"),
   claim.chatter && "chatter",
 ];
@@ -46,10 +47,12 @@ const changeWords = ({ was, status, by }) => [
 ];
 
 const changeList = (changes) => h("ul.notes", changes.map((change) =>
-  h("li", h("span.quiet", `${when(change.at)} `), changeWords(change), ": ", h("a.plain", { href: claimHref(change.claim_id) }, stated(change)))));
+  h("li", h("span.quiet", `${when(change.at)} `), changeWords(change), ": ",
+    h("a.plain", { href: claimHref(change.claim_id) }, stated(change)))));
 
 function noClaims(page, params) {
-  if (page.hidden) return empty("No claim matches", `But ${count(page.hidden)} would, among chatter. `, h("a", { href: hrefWith({ chatter: true }) }, "Show chatter"));
+  if (page.hidden) return empty("No claim matches", `But ${count(page.hidden)} would, among chatter. `,
+    h("a", { href: hrefWith({ chatter: true }) }, "Show chatter"));
   if (scope().as_of) return empty("No claim matches", `None that matches had been published by ${when(scope().as_of, true)} UTC.`);
   if (session.overview.totals.claims) {
     return empty("No claim matches", params.q && desk.live

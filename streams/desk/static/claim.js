@@ -7,10 +7,13 @@ function grounds(claim, later) {
     h("div",
       isRuled(claim) && verdicts.length ? verdicts.map(verdictLines) : h("p", badge(claim.status), " ", STATUS[claim.status].meaning),
       h("p.basis", claim.basis),
-      !isRuled(claim) && verdicts.length > 0 && [h("p.quiet", "These verdicts were on other words, and do not set its status:"), verdicts.map(verdictLines)],
+      !isRuled(claim) && verdicts.length > 0 &&
+        [h("p.quiet", "These verdicts were on other words, and do not set its status:"), verdicts.map(verdictLines)],
       claim.pending && caution(awaiting(claim)),
-      isRuled(claim) && new Set(verdicts.map(({ verdict }) => verdict)).size > 1 && caution("Analysts disagree. The latest verdict sets the status."),
-      isRuled(claim) && claim.verdict?.text && !judgedThese(claim.verdict, claim) && caution("The headline is no longer the words that were judged. Quote those."),
+      isRuled(claim) && new Set(verdicts.map(({ verdict }) => verdict)).size > 1 &&
+        caution("Analysts disagree. The latest verdict sets the status."),
+      isRuled(claim) && claim.verdict?.text && !judgedThese(claim.verdict, claim) &&
+        caution("The headline is no longer the words that were judged. Quote those."),
       claim.review && caution(h("b", "Up for review. "), REVIEW[claim.review][1]),
       claim.superseded_by && caution("Superseded, which does not make it false, by ",
         h("a", { href: claimHref(claim.superseded_by) }, later ? stated(later) : "a later claim"), later && [" ", badge(later.status)])),
@@ -24,7 +27,8 @@ function claimFigures(claim) {
   return h("dl.figures",
     figure("Independent", toPosts(claim.independent_sources, "asserts"), "sources assert it in their own words"),
     figure("Deny", toPosts(claim.denials, "denies"), "sources, each once and not for a repost"),
-    figure("Question", toPosts(claim.questions, "questions"), "sources ask about it. Only a call for proof or a correction counts above, as “doubt”"),
+    figure("Question", toPosts(claim.questions, "questions"),
+      "sources ask about it. Only a call for proof or a correction counts above, as “doubt”"),
     figure("Reach", toPosts(claim.posts, null), `posts by ${plural(claim.sources, "source")}`),
     !isRuled(claim) && figure("Estimate", percent(claim.truth), "that it is true, going by its sources alone"),
     figure("Relevance", percent(claim.relevance), "that it is about the theme"));
@@ -42,20 +46,24 @@ function claimPosts({ claim, sources, posts }, params) {
     desk.live ? [
       h("div.tools", roleSegments(params, posts.roles), searchBox(params, "Search its posts"),
         choice(params, "sort", "Order", [["", "Oldest first"], ["newest", "Newest first"], ["reach", "Most followers first"]])),
-      h("p.tally", totalOf(posts, "post"), ". These count posts, and the figures above count sources. A role is the machine’s reading, so read a post before you cite it.", mayWrite() && " Tick posts to correct them."),
+      h("p.tally", totalOf(posts, "post"), ". These count posts, and the figures above count sources. ",
+        "A role is the machine’s reading, so read a post before you cite it.", mayWrite() && " Tick posts to correct them."),
     ] : [h("div.tools", roleSegments(params)), quotedOnly(claim, posts.posts)],
     posts.posts.length ? postList(posts.posts, { theme: claim.theme, selectable: mayWrite(), trusted })
-      : h("p.quiet", params.role === "denies" && !params.q ? "No denial is on record. That does not make it true." : "No such post is on record."),
+      : h("p.quiet", params.role === "denies" && !params.q ? "No denial is on record. That does not make it true."
+        : "No such post is on record."),
     pager(params, posts, POSTS_PAGE), selectionBar(identity(claim)));
 }
 
 function claimHistory({ changes, alerts, verdicts, corrections }) {
-  const then = (at) => (desk.live && at ? h("a", { href: hrefWith({ as_of: at }), title: "See the claim as it was then" }, when(at)) : when(at));
+  const then = (at) => (desk.live && at ? h("a", { href: hrefWith({ as_of: at }), title: "See the claim as it was then" }, when(at))
+    : when(at));
   const events = [
     ...changes.map((change) => [change.at, changeWords(change)]),
     ...alerts.map((alert) => [alert.at, [alertKind(alert), " ", h("span.quiet", alert.detail)]]),
   ].sort(([one], [other]) => toDate(other) - toDate(one));
-  const acts = [...verdicts.map((entry) => ({ ...entry, kind: "verdict" })), ...corrections].sort((one, other) => toDate(other.at) - toDate(one.at));
+  const acts = [...verdicts.map((entry) => ({ ...entry, kind: "verdict" })),
+    ...corrections].sort((one, other) => toDate(other.at) - toDate(one.at));
   return [
     acts.length > 0 && section("Verdicts and corrections", h("ul.notes", acts.map((entry) => h("li", auditLines(entry))))),
     events.length > 0 && section("Changes and alerts", h("ul.notes", events.map(([at, words]) => h("li", then(at), " ", words)))),

@@ -11,7 +11,8 @@ const searchBox = (params, label) =>
 /** Options are [value, words, hint]. The first is the default, and is left out of the address. */
 const segments = (params, name, label, options) =>
   h("nav.segments", { "aria-label": label, "data-key": name }, options.map(([value, words, title], place) =>
-    h("a", { href: hrefWith({ [name]: place > 0 && value }), title, "aria-current": value === (params[name] ?? options[0][0]) && "true" }, words)));
+    h("a", { href: hrefWith({ [name]: place > 0 && value }), title, "aria-current": value === (params[name] ?? options[0][0]) && "true" },
+      words)));
 
 const choice = (params, name, label, options) =>
   h("select", { name, "aria-label": label, "data-key": name },
@@ -45,3 +46,7 @@ function notHere(what) {
     : as_of ? `Nothing had been published about it by ${when(as_of, true)} UTC, or it has since been deleted.`
     : "It may have been deleted, or not have been published yet.")];
 }
+
+/** In a report, a count is of what it holds. This adds the run's own, where that is more or is not known. */
+const heldOnly = ({ in_run, partial }, held) =>
+  in_run > held ? ` in this report, of ${count(in_run)} in the run` : partial && " among those in this report";

@@ -13,7 +13,8 @@ function correctionWords({ action, post_ids, role, into, statement, claim_id, st
     case "merge_claims": return [`Merged claim ${claim_id} into `, claim(into)];
     case "merge_stories": return [`Merged story ${story_id} into `, story(into)];
     case "reword": return ["Reworded ", claim(claim_id), statement && [" as ", quoted(statement)]];
-    default: return original ? ["Undid ", personName(original.by), "’s correction (", correctionWords(original), ")"] : "Undid a correction";
+    default: return original ? ["Undid ", personName(original.by), "’s correction (", correctionWords(original), ")"]
+      : "Undid a correction";
   }
 }
 
@@ -25,7 +26,8 @@ function outcomeWords({ outcome, undone }) {
 
 /** A role exports as a label even if it was not applied, so that can always be taken back. */
 const undoButton = ({ action, undone, outcome, correction_id }) =>
-  mayWrite() && action !== "undo" && !undone && (outcome?.applied || outcome && action === "set_role") && button("Undo", () => askToUndo(correction_id));
+  mayWrite() && action !== "undo" && !undone && (outcome?.applied || outcome && action === "set_role") &&
+    button("Undo", () => askToUndo(correction_id));
 
 const correctionLines = (entry) => h("div",
   h("p", correctionWords(entry), ",", signedBy(entry)),
@@ -65,7 +67,8 @@ async function claimPicks({ claim_id, theme, story_id }, q) {
 
 const picks = (options) => (options.length ? options.slice(0, MOST_PICKS) : [h("p.quiet", "Nothing else matches.")]);
 const identity = ({ claim_id, theme, story_id, active }) => ({ claim_id, theme, story_id, active });
-const tooLate = ({ active }) => !active && h("p.caution", "This claim has left the window, so the correction will go into the audit but may not be applied.");
+const tooLate = ({ active }) => !active && h("p.caution",
+  "This claim has left the window, so the correction will go into the audit but may not be applied.");
 
 async function currentWords(id) {
   const [claim] = await byId("claims", [id]);
@@ -80,20 +83,23 @@ function chosen(into) {
 const askForRole = ({ claim_id, active }, post_ids) => askToCorrect({
   title: `Change the role of ${plural(post_ids.length, "post")}`, act: "Change the role",
   current: async () => [h("p.quiet", "The role is towards this claim. Reposts and replies follow."), await currentWords(claim_id)],
-  fields: [tooLate({ active }), Object.entries(ROLE).map(([role, [name, meaning]]) => radio("role", role, [h("b", name), h("span.quiet", ` ${meaning}`)]))],
+  fields: [tooLate({ active }), Object.entries(ROLE).map(([role, [name, meaning]]) =>
+    radio("role", role, [h("b", name), h("span.quiet", ` ${meaning}`)]))],
   correction: ({ role }) => ({ action: "set_role", claim_id, post_ids, role }),
 });
 
 const askToMove = (claim, post_ids) => askToCorrect({
   title: `Move ${plural(post_ids.length, "post")}`, act: "Move",
-  fields: [tooLate(claim), h("p.quiet", "Their copies, reposts and replies go with them."), radio("into", "", h("b", "To a new claim"), true), pickSearch("Or find a claim"), CURRENT],
+  fields: [tooLate(claim), h("p.quiet", "Their copies, reposts and replies go with them."),
+    radio("into", "", h("b", "To a new claim"), true), pickSearch("Or find a claim"), CURRENT],
   current: ({ q }) => claimPicks(claim, q),
   correction: ({ into }) => ({ action: "move", claim_id: claim.claim_id, post_ids, into: into || undefined }),
 });
 
 const askToMergeClaim = (claim) => askToCorrect({
   title: "Merge this claim into another", act: "Merge",
-  fields: [tooLate(claim), h("p.quiet", "Merge only claims that say the same thing: they will share one status."), pickSearch("Find the claim to keep"), CURRENT],
+  fields: [tooLate(claim), h("p.quiet", "Merge only claims that say the same thing: they will share one status."),
+    pickSearch("Find the claim to keep"), CURRENT],
   current: ({ q }) => claimPicks(claim, q),
   correction: ({ into }) => ({ action: "merge_claims", claim_id: claim.claim_id, into: chosen(into) }),
 });
@@ -113,7 +119,8 @@ const askToReword = ({ claim_id, statement }) => askToCorrect({
   title: "Reword this claim", act: "Reword",
   current: async () => [await currentWords(claim_id)],
   fields: [
-    h("label", "Statement", h("textarea", { name: "statement", rows: 3, maxlength: 500, required: true, autofocus: true, dir: "auto" }, statement)),
+    h("label", "Statement", h("textarea", { name: "statement", rows: 3, maxlength: 500, required: true, autofocus: true, dir: "auto" },
+      statement)),
     h("p.quiet", "Keep to the side that its posts assert. A verdict stays on the words that it judged."),
   ],
   correction: (given) => ({ action: "reword", claim_id, statement: given.statement.trim() }),

@@ -14,7 +14,7 @@ function deskCautions() {
   return [
     app.failure && app.shown && `${app.failure.message} What you see is from ${when(app.answeredAt)} UTC.`,
     feed?.state === "disconnected" && `${feed.detail} What you see may be out of date.`,
-    feed?.state === "waiting" && feed.detail,
+    ["waiting", "live"].includes(feed?.state) && feed.detail,
     feed?.state === "catching_up" && "The desk is still reading, so figures and statuses may be out of date.",
     feed?.unreadable > 0 && `${plural(feed.unreadable, "record")} could not be read.`,
     left_out,
@@ -27,7 +27,8 @@ function state() {
   if (app.failure && !(app.failure.status < 500)) return ["bad", "Disconnected"];
   if (!desk.live) return ["calm", "Report"];
   if (!feed) return ["warn", "Loading"];
-  if (feed.state !== "live") return feed.state === "disconnected" ? ["bad", "No feed"] : ["warn", feed.state === "waiting" ? "Waiting" : "Catching up"];
+  if (feed.state === "disconnected") return ["bad", "No feed"];
+  if (feed.state !== "live") return ["warn", feed.state === "waiting" ? "Waiting" : "Catching up"];
   if (scope().as_of) return ["warn", "Past"];
   if (steady.paused) return ["warn", "Paused"];
   if (app.pass?.behind) return ["warn", "Rows held"];
@@ -40,7 +41,8 @@ function askForTime(title, name, from) {
   ask({
     title, act: "Show",
     fields: [
-      h("label", "Time, in UTC", h("input", { type: "datetime-local", name: "time", value: shifted(from, 0)?.slice(0, 16), max: "9999-12-31T23:59", required: true, autofocus: true })),
+      h("label", "Time, in UTC", h("input", { type: "datetime-local", name: "time", value: shifted(from, 0)?.slice(0, 16),
+        max: "9999-12-31T23:59", required: true, autofocus: true })),
       first && h("p.quiet", `The posts run from ${when(first, true)} to ${when(latestPost(), true)}.`),
     ],
     send: ({ time }) => location.assign(hrefWith({ [name]: `${time}:00Z` })),
@@ -52,7 +54,8 @@ function pastBanner(view) {
   const step = (words, time) => h("a", { href: hrefWith({ as_of: time }) }, words);
   return as_of && h("p.banner.past", { "data-key": "past" },
     h("b", `As of ${when(as_of, true)} UTC. `),
-    view.ignoresTime ? "This view has no past, and shows the present. " : "Statuses and figures are from then; wordings and stories are today’s. ",
+    view.ignoresTime ? "This view has no past, and shows the present. "
+      : "Statuses and figures are from then; wordings and stories are today’s. ",
     h("span", joined([step("1 h earlier", shifted(as_of, -1)), step("1 h later", shifted(as_of, 1)), step("Back to now", null)])));
 }
 
@@ -67,7 +70,8 @@ function drawHeader({ name, params }) {
   const themes = session.overview?.themes ?? [];
   const [tone, words] = state();
   const time = clock() ? `${scope().as_of ? "As of" : "Posts to"} ${when(clock(), true)} UTC` : null;
-  const hooks = (session.overview?.webhooks ?? []).filter((hook) => hook.error).map((hook) => `Alerts are not reaching the webhook ${hook.name}.`);
+  const hooks = (session.overview?.webhooks ?? []).filter((hook) => hook.error).map((hook) =>
+    `Alerts are not reaching the webhook ${hook.name}.`);
   const cautions = [...deskCautions(), ...hooks];
   morph(header, [
     h("div.bar",
@@ -77,14 +81,17 @@ function drawHeader({ name, params }) {
         h("a", { href: tabHref(tab), "aria-current": tab === name && "page" }, title))),
       h("div.scope",
         themes.length > 1 || params.theme
-          ? choice(params, "theme", "Theme", [["", "All themes"], ...[...new Set([...themes.map((theme) => theme.name), params.theme])].filter(Boolean).map((one) => [one, one])])
+          ? choice(params, "theme", "Theme", [["", "All themes"],
+            ...[...new Set([...themes.map((theme) => theme.name), params.theme])].filter(Boolean).map((one) => [one, one])])
           : themes.length === 1 && themes[0].name !== "default" && h("span.tag", themes[0].name),
         time && (desk.live
-          ? button(time, () => askForTime("See the desk as it was", "as_of", scope().as_of ?? shifted(clock(), -1)), { class: "time", title: "See the desk as of an earlier time" })
+          ? button(time, () => askForTime("See the desk as it was", "as_of", scope().as_of ?? shifted(clock(), -1)),
+            { class: "time", title: "See the desk as of an earlier time" })
           : h("span.time", time))),
       h("div.session",
         h(`span.state.${tone}`, words),
-        session.overview?.feed?.kind === "kafka" && button(steady.paused ? "Resume" : "Pause", togglePause, { "data-key": "pause", title: "Keep the rows in their places" }),
+        session.overview?.feed?.kind === "kafka" &&
+          button(steady.paused ? "Resume" : "Pause", togglePause, { "data-key": "pause", title: "Keep the rows in their places" }),
         desk.live && session.me && whoButton(),
         button("?", showHelp, { "data-key": "help", "aria-label": "Help" }))),
     pastBanner(VIEWS[name]),

@@ -47,9 +47,9 @@ document.addEventListener("keydown", (event) => {
   if (target.closest("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   const tab = Object.keys(TABS)[key - 1];
   const arrows = focusedRow() ? { ArrowDown: SHORTCUTS.j, ArrowUp: SHORTCUTS.k } : {};
-  const leaving = target.matches(".search") ? { Enter: SHORTCUTS.j, ArrowDown: SHORTCUTS.j } : {};
+  const leaving = target.matches(".search") && ["Enter", "ArrowDown"].includes(key) && (() => leaveSearch(target));
   const act = target.matches("input:not([type=checkbox]), select, textarea")
-    ? leaving[key] : arrows[key] ?? SHORTCUTS[key] ?? (tab && (() => location.assign(tabHref(tab))));
+    ? leaving : arrows[key] ?? SHORTCUTS[key] ?? (tab && (() => location.assign(tabHref(tab))));
   if (!act) return;
   event.preventDefault();
   act();

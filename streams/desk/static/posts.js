@@ -7,7 +7,8 @@ const PLATFORMS = { x: "X", bluesky: "Bluesky", mastodon: "Mastodon" };
 const selection = new Set(); // post ids, on the claim that is open
 
 const authorName = (post) => h("bdi", post.source_name ? `@${post.source_name}` : post.source_id ?? "Unknown author");
-const authorLink = (post, theme) => (post.source_id && theme ? h("a", { href: sourceHref(theme, post.source_id) }, authorName(post)) : authorName(post));
+const authorLink = (post, theme) => (post.source_id && theme ? h("a", { href: sourceHref(theme, post.source_id) }, authorName(post))
+  : authorName(post));
 const roleTag = (role) => role && h(`span.role.${role}`, { title: ROLE[role][1] }, ROLE[role][0]);
 const placeOf = (post, theme) => post.claims.find((place) => !theme || place.theme === theme);
 
@@ -25,7 +26,8 @@ function selectBox({ id, source_name }) {
     target.checked = selection.has(id);
     redraw();
   }
-  return h("input.pick", { type: "checkbox", checked: selection.has(id), onclick, "aria-label": `Select the post by ${source_name ?? "an unknown author"}` });
+  return h("input.pick", { type: "checkbox", checked: selection.has(id), onclick,
+    "aria-label": `Select the post by ${source_name ?? "an unknown author"}` });
 }
 
 /** `withClaim` adds the claim that it is about, and the side that it takes. */
@@ -36,7 +38,9 @@ function postRow(post, { theme, withClaim = false, selectable = false, trusted =
       h("b", authorLink(post, place?.theme)), trusted.includes(post.source_id) && h("span.tag", "trusted"),
       h("span.quiet", joined([post.followers != null && `${compact(post.followers)} followers`, when(post.created_at), parentLink(post)])),
       h("span.quiet.last", joined([
-        post.credibility != null && h("span", { title: joined(["How it presents itself, not whether it is true", ...post.reasons], "; ").join("") }, `credibility ${percent(post.credibility)}`),
+        post.credibility != null && h("span",
+          { title: joined(["How it presents itself, not whether it is true", ...post.reasons], "; ").join("") },
+          `credibility ${percent(post.credibility)}`),
         originalLink(post),
       ]))),
     h("p.quote", { dir: "auto" }, post.text),

@@ -3,7 +3,8 @@
 const RELATION = { same: "says the same", denies: "says the opposite", related: "is related, but not the same" };
 
 function precedentLine({ kind, publisher, date, rating, ruling, url, text, claim_id, relation, decides }) {
-  const who = [h("b", h("bdi", publisher || (kind === "verdict" ? "An analyst" : "An unnamed publisher"))), date ? `, ${date.slice(0, 10)},` : ", undated,"];
+  const who = [h("b", h("bdi", publisher || (kind === "verdict" ? "An analyst" : "An unnamed publisher"))),
+    date ? `, ${date.slice(0, 10)},` : ", undated,"];
   const rated = rating ? quoted(rating) : ruling === "unknown" ? "(no rating given)" : ruling;
   return [
     who, kind === "verdict" ? " ruled " : " rated ", h("b", rated), text ? [": ", quoted(text)] : " a claim", ". ",

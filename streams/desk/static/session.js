@@ -12,7 +12,8 @@ const myName = () => session.me.name ?? (typedName() && typedName() + (session.m
 
 const nameField = () =>
   !session.me.name && h("label", "Your name",
-    h("input", { name: "by", value: typedName(), required: true, pattern: ".*\\S.*", title: "A name, not only spaces", maxlength: 80, autocomplete: "name" }));
+    h("input", { name: "by", value: typedName(), required: true, pattern: ".*\\S.*", title: "A name, not only spaces", maxlength: 80,
+      autocomplete: "name" }));
 
 function rememberName(fields) {
   if (fields.by) localStorage.setItem("claimstream.name", fields.by.trim());

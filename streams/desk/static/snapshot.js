@@ -44,7 +44,8 @@ function storiesOf(claims, sort = "top") {
   const isPlain = (claim) => claim.status === "unverified";
   const flaggedNext = ([lead, ...rest]) => (lead ? [lead, ...rest.sort((one, other) => isPlain(one) - isPlain(other))] : []);
   return (Object.hasOwn(snapshot.story_orders, sort) ? snapshot.story_orders[sort] : [])
-    .map(([id, score, members]) => ({ ...storiesById.get(id), score, claims: flaggedNext(members.map(survivorOf).filter((claim) => wanted.has(claim))) }))
+    .map(([id, score, members]) => ({ ...storiesById.get(id), score,
+      claims: flaggedNext(members.map(survivorOf).filter((claim) => wanted.has(claim))) }))
     .filter((story) => story.claims.length);
 }
 
@@ -52,7 +53,8 @@ function storiesOf(claims, sort = "top") {
 function leftOut() {
   const flagged = snapshot.flagged.reduce((sum, group) => sum + group.claims, 0);
   const held = snapshot.claims.filter((claim) => claim.status !== "unverified").length;
-  const parts = ["claims", "sources", "alerts", "verdicts"].filter(isPart).map((name) => `${count(snapshot[name].length)} of ${count(snapshot.totals[name])} ${name}`);
+  const parts = ["claims", "sources", "alerts",
+    "verdicts"].filter(isPart).map((name) => `${count(snapshot[name].length)} of ${count(snapshot.totals[name])} ${name}`);
   if (isPart("claims") && flagged) parts[0] += ` (with ${held < flagged ? `${count(held)} of the` : "all"} ${count(flagged)} that are flagged or have a verdict)`;
   parts.push(`only the few posts that its claims quote, of ${count(snapshot.totals.posts)}`);
   return `This report holds ${parts.join("; ")}. The run’s folder has the rest.`;
@@ -92,7 +94,8 @@ const answers = {
     const wanted = posts.filter((post) => (!source || post.source_id === source) && (!role || post.claims[0].role === role));
     return paged("posts", wanted, query, "claims");
   },
-  sources: (query) => paged("sources", snapshot.sources.filter(inTheme(query)).filter((source) => hasWords([source.source_id, source.name], query.q)), query),
+  sources: (query) => paged("sources", snapshot.sources.filter(inTheme(query)).filter((source) =>
+    hasWords([source.source_id, source.name], query.q)), query),
   source: ({ theme, id }) => snapshot.sources.find((source) => source.theme === theme && source.source_id === id),
   alerts: (query) => ({
     ...paged("alerts", snapshot.alerts.filter(inTheme(query)).filter((alert) => !query.kind || alert.kind === query.kind), query),

@@ -1,7 +1,8 @@
 // The list of sources, and the page of one.
 
 const SOME_EVIDENCE = 0.5;
-const SOURCE_ORDERS = [["record", "Longest record"], ["reliable", "Most reliable"], ["unreliable", "Least reliable"], ["active", "Busiest"]];
+const SOURCE_ORDERS = [["record", "Longest record"], ["reliable", "Most reliable"], ["unreliable", "Least reliable"],
+  ["active", "Busiest"]];
 
 const hasRecord = (source) => source.track_record >= SOME_EVIDENCE;
 const sourceName = ({ name, source_id }) => authorName({ source_name: name, source_id });
@@ -33,11 +34,14 @@ const sourcesView = {
   },
   draw: (page, params) => [h("div.sheet",
     h("div",
-      h("div.tools", h("h1", "Sources"), searchBox(params, "Search sources"), desk.live && segments(params, "sort", "Order", SOURCE_ORDERS)),
-      h("p.tally", totalOf(page, "source"), heldOnly(page, page.total), page.unranked > 0 && `; ${count(page.unranked)} with no record are not ranked`,
+      h("div.tools", h("h1", "Sources"), searchBox(params, "Search sources"),
+        desk.live && segments(params, "sort", "Order", SOURCE_ORDERS)),
+      h("p.tally", totalOf(page, "source"), heldOnly(page, page.total),
+        page.unranked > 0 && `; ${count(page.unranked)} with no record are not ranked`,
         ". Reliability is an estimate, from judged claims. The record is their weight."),
       page.sources.length ? rows("source", page.sources, sourceRow)
-        : empty("No such source", page.unranked ? "None has enough judged claims to be ranked." : "A source is an author who has posted about a claim."),
+        : empty("No such source", page.unranked ? "None has enough judged claims to be ranked."
+          : "A source is an author who has posted about a claim."),
       pager(params, page)))],
 };
 
@@ -67,16 +71,19 @@ const sourceView = {
         h("p.trail", joined([h("a", { href: tabHref("sources") }, "Sources"), `Source ${source.source_id}`, themeTag(source)])),
         h("h1", sourceName(source), " ", source.trusted && h("span.tag", "trusted in the settings"))),
       h("dl.figures",
-        figure("Reliability", reliability(source), hasRecord(source) ? "estimate that a claim it asserts is true" : "too few of its claims have been judged to say"),
+        figure("Reliability", reliability(source),
+          hasRecord(source) ? "estimate that a claim it asserts is true" : "too few of its claims have been judged to say"),
         figure("Record", source.track_record.toFixed(1), `${recordInWords(source)}: the weight of verdicts and estimates behind that`),
         figure("Awareness", percent(source.awareness), "estimate that a claim it posts about is relevant")),
       desk.live && section("The judged claims behind its score", judged.length
         ? [h("p.tally", "Its side is that of its last post on the claim, as the machine reads it."), claimList(judged, sideTaken)]
-        : h("p.quiet", "It took no side on a claim that is flagged or has a verdict.", hasRecord(source) && " Its score rests on estimates of claims that are still unverified.")),
+        : h("p.quiet", "It took no side on a claim that is flagged or has a verdict.",
+          hasRecord(source) && " Its score rests on estimates of claims that are still unverified.")),
       h("section.anchor", { "data-key": "posts" }, h("h2", "What it posted"),
         desk.live ? h("div.tools", roleSegments(params, source.roles))
           : h("p.caution", "This report has only the posts that its claims quote, and not the claims behind this score."),
-        posts.posts.length ? postList(posts.posts, { theme: source.theme, withClaim: true }) : h("p.quiet", "No such post is on record here."),
+        posts.posts.length ? postList(posts.posts, { theme: source.theme, withClaim: true })
+          : h("p.quiet", "No such post is on record here."),
         pager(params, posts, POSTS_PAGE)))];
   },
 };

@@ -12,7 +12,8 @@ const inForce = (claim) => (claim.verdicts?.length ? claim.verdicts : [claim.ver
 /** Whether the claim still reads as it did when this verdict was given. */
 const judgedThese = (verdict, claim) => [claim.statement, claim.text].includes(verdict.text);
 
-const wordsJudged = ({ text }) => (text ? ["The words judged: ", quoted(text)] : "The words judged are not on record, or their post was deleted.");
+const wordsJudged = ({ text }) => (text ? ["The words judged: ", quoted(text)]
+  : "The words judged are not on record, or their post was deleted.");
 
 const signedBy = ({ by, at, note }) =>
   [" by ", h("b", personName(by)), at && h("span.quiet", `, ${when(at, true)} UTC`), note && [": ", h("bdi", note)]];
@@ -46,7 +47,8 @@ function askForVerdict(id, verdict, seen) {
       h("p.quote", { dir: "auto" }, stated(claim)),
       h("div", { role: "status" },
         claim.only_denied && h("p.caution", "Your verdict is on what this post denies, not on the denial. Reword the claim first, to say what that is."),
-        (now.statement !== seen.statement || now.post_id !== seen.post_id) && h("p.caution", "Its wording has changed since you chose it. Read it again."),
+        (now.statement !== seen.statement || now.post_id !== seen.post_id) &&
+          h("p.caution", "Its wording has changed since you chose it. Read it again."),
         now.verdict !== seen.verdict && h("p.caution", "A verdict was given or withdrawn while this form was open."),
         verdicts.filter((one) => one.in_force).map(verdictLines)),
       h("p.quiet", verdict === "withdrawn" ? "This takes back your own verdict, and nobody else’s. Both stay in the audit."

@@ -94,8 +94,9 @@ def test_from_the_board_to_a_denier_and_back_by_keyboard(page, address):
     page.goto(address)
     expect(page.locator(".tally")).to_contain_text("10 stories with 13 claims; 1 more hidden as chatter")
     page.keyboard.type("/“alder bridge”")
-    expect(page.locator(".claim")).to_have_count(1)
     page.keyboard.press("Enter")
+    expect(row(page, "bridge").locator(".row-link")).to_be_focused()
+    assert order(page) == ["bridge"]
     page.keyboard.press("Enter")
     expect(page.locator(".grounds")).to_contain_text("The machine’s estimate. No person has ruled on it.")
     row(page, "post-cy").get_by_role("link", name="name_cy").press("Enter")

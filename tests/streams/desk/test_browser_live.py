@@ -1,6 +1,7 @@
 """The page while records arrive, in Chromium."""
 
 import re
+import socket
 
 import pytest
 from msgspec.structs import replace
@@ -122,3 +123,13 @@ def test_signing_in_the_empty_desk_and_losing_it(page, start_desk):
     desk.child.kill()
     expect(page.locator(".briefing")).to_contain_text("Caution: The desk does not answer. What you see is from")
     assert not re.search("Error|fetch", page.locator("body").inner_text())
+
+
+def test_a_broker_that_is_away_is_told_in_plain_words(page, start_desk):
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        desk = start_desk(ready=False, broker=f"127.0.0.1:{unanswered.getsockname()[1]}")
+        hurry(page).goto(desk.url)
+        expect(page.locator(".banner.bad")).to_contain_text("What you see may be out of date.")
+        desk.child.kill()
+    assert not re.search("Error|Errno", page.locator("body").inner_text())
