@@ -23,7 +23,7 @@ const FLAGS = [
   ["false", "Flagged false", "Refuted by a person, or likely false by the machine’s estimate"],
 ].filter(Boolean);
 
-const unfolded = new Set();
+const unfolded = new Set(); // by the story and by its leading claim, as either can change while it is open
 let moreTools = false; // on a narrow screen, where they would fill it
 
 const boardQuery = ({ q, status, flag, sort, chatter, active }) => ({ ...scope(), q, status, flag, sort, chatter, active });
@@ -34,7 +34,8 @@ const staysInSight = (claim) => claim.pending || claim.review || !["unverified",
 async function loadStory(story, pass, filtered) {
   if (story.gone) return story;
   const [lead, ...rest] = story.claims;
-  const open = unfolded.has(story.story_id) && (await desk.get("story", { id: story.story_id, as_of: scope().as_of }))?.story;
+  const open = (unfolded.has(story.story_id) || unfolded.has(lead.claim_id)) &&
+    (await desk.get("story", { id: story.story_id, as_of: scope().as_of }))?.story;
   const below = open ? open.claims.filter((claim) => claim.claim_id !== lead.claim_id).slice(0, MOST_UNFOLDED)
     : rest.filter((claim) => filtered || staysInSight(claim)).slice(0, MOST_FLAGGED_IN_SIGHT);
   const name = `${open ? "open" : "shut"} ${lead.claim_id}`;
@@ -48,7 +49,7 @@ function storyRows(story, { sort, flag }) {
   const { story_id, lead, open, below, claim_count } = story;
   const several = claim_count > 1;
   const fold = button(several ? `${plural(claim_count, "claim")}, ${plural(story.posts, "post")}` : "1 claim", () => {
-    if (!unfolded.delete(story_id)) unfolded.add(story_id);
+    for (const id of [story_id, lead.claim_id]) unfolded[open ? "delete" : "add"](id);
     refresh();
   }, { class: "fold", "aria-expanded": String(Boolean(open)), title: "The story’s claims, updates and precedents" });
   const order = Object.hasOwn(ORDER_FIGURE, sort) && h("b", ORDER_FIGURE[sort](story));
@@ -89,7 +90,10 @@ const boardView = {
       pass.list("alerts", { ...scope(), limit: 8 }, { region: "rail" }),
       ...FLAGS.map(flagged),
     ]);
-    const stories = await pass.hold("stories", page.stories, (story) => story.claims[0].claim_id, (ids) => byId("stories", ids));
+    // Held stories may have joined since, and each keeps its row.
+    const reload = async (ids) =>
+      (await byId("stories", ids)).flatMap((story) => story.claims.map((claim) => ({ ...story, claims: [claim] })));
+    const stories = await pass.hold("stories", page.stories, (story) => story.claims[0].claim_id, reload);
     const filtered = Boolean(query.q || query.flag || query.status);
     return { ...page, alerts, flags, stories: await Promise.all(stories.map((story) => loadStory(story, pass, filtered))) };
   },

@@ -49,7 +49,7 @@ function claimPosts({ claim, sources, posts }, params) {
       h("p.tally", totalOf(posts, "post"), ". These count posts, and the figures above count sources. ",
         "A role is the machine’s reading, so read a post before you cite it.", mayWrite() && " Tick posts to correct them."),
     ] : [h("div.tools", roleSegments(params)), quotedOnly(claim, posts.posts)],
-    posts.posts.length ? postList(posts.posts, { theme: claim.theme, selectable: mayWrite(), trusted })
+    posts.posts.length ? postList(posts.posts, { theme: claim.theme, under: claim.claim_id, trusted })
       : h("p.quiet", params.role === "denies" && !params.q ? "No denial is on record. That does not make it true."
         : "No such post is on record."),
     pager(params, posts, POSTS_PAGE), selectionBar(identity(claim)));

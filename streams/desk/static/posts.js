@@ -30,11 +30,12 @@ function selectBox({ id, source_name }) {
     "aria-label": `Select the post by ${source_name ?? "an unknown author"}` });
 }
 
-/** `withClaim` adds the claim that it is about, and the side that it takes. */
-function postRow(post, { theme, withClaim = false, selectable = false, trusted = [] }) {
+/** A role is towards a claim. So a post names its claim unless it is listed `under` it: a held one may have been moved. */
+function postRow(post, { theme, under, trusted = [] }) {
   const place = placeOf(post, theme);
+  const withClaim = !under || place?.claim_id !== under;
   return h("li.row.post", { "data-key": post.id },
-    h("div.byline", selectable && selectBox(post), !withClaim && roleTag(place?.role),
+    h("div.byline", !withClaim && mayWrite() && selectBox(post), !withClaim && roleTag(place?.role),
       h("b", authorLink(post, place?.theme)), trusted.includes(post.source_id) && h("span.tag", "trusted"),
       h("span.quiet", joined([post.followers != null && `${compact(post.followers)} followers`, when(post.created_at), parentLink(post)])),
       h("span.quiet.last", joined([
@@ -44,7 +45,7 @@ function postRow(post, { theme, withClaim = false, selectable = false, trusted =
         originalLink(post),
       ]))),
     h("p.quote", { dir: "auto" }, post.text),
-    withClaim && place && h("p.about", roleTag(place.role), " ",
+    withClaim && place && h("p.about", under && "Now in another claim: ", roleTag(place.role), " ",
       h("a.row-link", { href: claimHref(place.claim_id) }, stated(place)), place.status && [" ", badge(place.status)]));
 }
 

@@ -19,7 +19,7 @@ const searchView = {
       h("p", h("a", { href: href("board", { q: params.q, chatter: true }) }, `${totalOf(claims, "claim")} match: see them on the board`))),
     !page ? empty("Search every post", "Give words, or a “quoted phrase”. Case, accents and punctuation make no difference. End a word with * to match its start.")
       : h("section.anchor", { "data-key": "posts" }, h("h2", totalOf(page, "post")),
-        page.posts.length ? postList(page.posts, { theme: scope().theme, withClaim: true })
+        page.posts.length ? postList(page.posts, { theme: scope().theme })
           : h("p.quiet", params.q ? "No post in the archive has all of those words." : "That post is not in the archive."),
         pager(params, page, POSTS_PAGE)))],
 };

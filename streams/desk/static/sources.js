@@ -82,7 +82,7 @@ const sourceView = {
       h("section.anchor", { "data-key": "posts" }, h("h2", "What it posted"),
         desk.live ? h("div.tools", roleSegments(params, source.roles))
           : h("p.caution", "This report has only the posts that its claims quote, and not the claims behind this score."),
-        posts.posts.length ? postList(posts.posts, { theme: source.theme, withClaim: true })
+        posts.posts.length ? postList(posts.posts, { theme: source.theme })
           : h("p.quiet", "No such post is on record here."),
         pager(params, posts, POSTS_PAGE)))];
   },

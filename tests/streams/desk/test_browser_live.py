@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from claimstream.streams.records import Verdict
 from tests.streams.desk.browsing import exported_ids, hurry, order, posted, row, tab
-from tests.streams.desk.samples import CLAIMS, alert, claim, exhibit, source
+from tests.streams.desk.samples import CLAIMS, alert, assigned, claim, exhibit, source
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +64,21 @@ def test_a_paused_board_exports_the_rows_that_it_shows(page, desk):
     overtake(desk, "newest", 99_999)
     expect(page.get_by_role("button", name="Update")).to_be_visible()
     assert exported_ids(page) == order(page) == shown
-    assert exported_ids(page, "Every claim that matches") == ["newest", *shown]
+    assert exported_ids(page, "every claim that matches") == ["newest", *shown]
+
+
+def test_held_rows_follow_stories_that_join_and_posts_that_move(page, desk):
+    told = [claim(name, posts=5 - n, story_id=name, checkable=1, theme="joined") for n, name in enumerate("xyz")]
+    desk.topics.send(*told, *posted("stray", "dam", "denies", "No it has not"))
+    board, posts = hurry(page), hurry(page.context.new_page())
+    for one, view, key in (board, "board?theme=joined", "z"), (posts, "claim?id=dam", "stray"):
+        one.goto(f"{desk.url}#/{view}")
+        expect(row(one, key)).to_be_visible()
+        one.keyboard.press("p")
+    desk.topics.send(*(replace(one, revision=2, story_id="x") for one in told), assigned("stray", "ferry", revision=1))
+    expect(board.locator(".lead .fold")).to_have_text(["3 claims, 12 posts"] * 3)
+    expect(row(posts, "stray")).to_contain_text("Now in another claim: Asserts Ferry adrift")
+    assert row(posts, "stray").get_by_role("checkbox").count() == 0
 
 
 def test_no_held_view_or_open_form_keeps_a_deleted_text(page, start_desk):
