@@ -90,13 +90,15 @@ class Binder:
             post, at = survey.posts[place], survey.rows[[place]]
             (statement,) = stated_by(survey, self._texts, np.array([place]))
             verdict = replace(given, text=given.text or reworded or statement or None)
-            if verdict.text != reworded:  # a person's own words outlast any post
+            if verdict.text and verdict.text == reworded:  # a person's own words outlast any post
+                verdict = replace(verdict, post_id=None)
+            else:
                 verdict = replace(verdict, post_id=strings["post_ids"].take(at)[0])
                 one = replace(one, author_id=strings["source_ids"].take(np.array([post["source"]]))[0] or None)
             one = replace(one, verdict=verdict, gist=gist_of(verdict.text))
             if verdict.text == reworded or one.holds_for(gists([statement])[0]):
                 one = replace(one, pin=Pin(int(post["key"]), int(tags(survey.posts[[place]])[0]), one.gist))
-        if given.post_id and self._is_deleted(given.post_id):
+        if one.verdict.post_id and given.post_id and self._is_deleted(given.post_id):
             one = replace(one, verdict=replace(given, text=None), author_id=None)
         wordings = (
             wordings_of(survey, self._texts, claim, place if one.pin and not reworded else -1)

@@ -114,7 +114,7 @@ class ClaimsStage:
         Returns the assignments that change if the claim has to be taken out of a merge.
         """
         key = self._give(verdict)
-        waiting = [one for one in self.ledger.waiting() if one.home == key]
+        waiting = [one for one in self.ledger.on([key or 0]) if one.theme is None]
         steps = [self._bind(state, waiting) for state in self.themes.values() if waiting]
         self._settle()
         return steps

@@ -190,11 +190,12 @@ class _Corrector:
         if not (rows := self._rows([one.key])):
             return False
         if one.kind == "wording":
-            if (claim := reviser.survivor(window.claim_row(one.place))) < 0:
+            if (claim := window.claim_row(one.place)) < 0:
                 return False
-            reviser.move(rows[0], claim, one.role, _PERSON)
+            reviser.move(rows[0], reviser.survivor(claim), one.role, _PERSON)
             wording = window["wordings"][window["posts"][rows[0]]["wording"]]
             window["posts"][rows[0]]["echo"], wording["echo"], wording["authority"] = *one.echoes, one.authority
+            wording["claim"] = claim  # or undoing an earlier merge would leave it behind
             return True
         if one.kind == "reply":
             if not reviser.rejoin(rows[0]):

@@ -1,5 +1,6 @@
 """The verdicts in force, with the words that they judged. They outlast windows, themes and restarts."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 import msgspec
@@ -81,6 +82,7 @@ def gist_of(text: str | None) -> Gist:
 class Ledger:
     def __init__(self) -> None:
         self._held: dict[str, Judgement] = {}  # oldest first
+        self._naming = defaultdict[int, set[str]](set)  # the ids that each claim has ever listed
         self._unsent: set[str] = set()  # the ids whose checks have changed
         self._watched: set[str | None] | None = None  # the ids of the judged posts and of their authors
 
@@ -94,10 +96,15 @@ class Ledger:
     def waiting(self) -> list[Judgement]:
         return self.of(None)
 
+    def on(self, claims: Collection[int]) -> list[Judgement]:
+        """In no order."""
+        named = (self._held.get(id_) for id_ in {id_ for key in claims for id_ in self._naming.get(key, ())})
+        return [one for one in named if one and not one.claims.isdisjoint(claims)]
+
     def give(self, verdict: Verdict, claims: Collection[int]) -> list[Judgement]:
         """`claims` are the keys of its claim and of those merged with it. Returns what it has put out of force."""
         key = claim_key(verdict.claim_id) or 0
-        held = [one for one in self._held.values() if not one.claims.isdisjoint(claims)]
+        held = self.on(claims)
         cleared = not in_force([*(one.verdict for one in held), verdict])
         gone = [one for one in held if cleared or analyst(one.verdict) == analyst(verdict)]
         for one in gone:
@@ -109,10 +116,15 @@ class Ledger:
 
     def update(self, judgement: Judgement) -> None:
         before, self._watched = self._held.get(judgement.id), None
-        self._held[judgement.id] = judgement
+        self._hold(judgement)
         sent = before.as_check() if before and before.theme is not None else None
         if judgement.theme is not None and judgement.as_check() != sent:
             self._unsent.add(judgement.id)
+
+    def _hold(self, judgement: Judgement) -> None:
+        self._held[judgement.id] = judgement
+        for key in judgement.claims:
+            self._naming[key].add(judgement.id)
 
     def take_notices(self, notices: Iterable[Post]) -> list[Judgement]:
         """A delete takes a verdict's words away, and an edit does not. Returns the judgements that lost theirs."""
@@ -149,4 +161,6 @@ class Ledger:
         if not state:
             return
         held, self._unsent = from_array(state["all"], tuple[list[Judgement], set[str]])
-        self._held, self._watched = {one.id: one for one in held}, None
+        self._held, self._watched = {}, None
+        for one in held:
+            self._hold(one)

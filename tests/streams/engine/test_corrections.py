@@ -3,7 +3,7 @@ from collections import Counter, defaultdict
 from copy import deepcopy
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from claimstream.models.claims.reviser import NEW, Reviser
@@ -186,6 +186,7 @@ def correct_at_random(scene, draw, posts):
 
 @settings(max_examples=25)
 @given(st.integers(0, 10_000))
+@example(881)  # a post is moved out of a merged claim
 def test_undoing_every_correction_gives_back_the_claims(seed):
     def seen():
         claims = [claim for claim in scene.claims.values() if claim and not claim.merged_into]
