@@ -2,6 +2,9 @@
 
 python -m benchmarks --real tweets/*.jsonl.gz     every part: about 25 minutes and 8 GB of disk
 python -m benchmarks run hard --posts 100000      some parts, on a smaller simulated stream
+
+`start_up` and `reader` also use the reader. sentence-transformers cannot be installed beside claimstream, so install it
+in an environment of its own, and set SENTENCE_TRANSFORMERS_PYTHON to that one's interpreter.
 """
 
 import argparse

@@ -34,15 +34,6 @@ def run_against_json(path: Path) -> dict[str, float]:
     return {"posts": posts, "run_us": ours, "json_loads_us": theirs, "ratio": theirs / ours, "peak_mb": cost.peak_mb}
 
 
-def start_up(path: Path) -> dict[str, float]:
-    small = head(path, 100)
-    return {
-        "help_seconds": min(command("--help").wall_seconds for _ in range(3)),
-        "run_help_seconds": min(command("run", "--help").wall_seconds for _ in range(3)),
-        "run_100_posts_seconds": min(run(small).wall_seconds for _ in range(3)),
-    }
-
-
 def other_commands(simulated: Path) -> dict[str, float]:
     """Wall seconds on a simulated stream, whose labels lie beside it."""
     labels, scratch = simulated.with_suffix(".csv"), simulated.with_name("results")

@@ -1,18 +1,19 @@
 """What each part of the benchmark measures, and on which streams."""
 
+import os
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 
-from benchmarks import clustering, credibility, files, read_status, refresh, through_kafka
+from benchmarks import clustering, credibility, files, read_status, reader, refresh, start_up, through_kafka
 from benchmarks.inputs import HARD, Inputs
 from benchmarks.timing import command
 from claimstream.streams.broker.node import KafkaNode
 
 Figures = Iterator[tuple[str, Mapping[str, float]]]
-PARTS = ("start_up", "run", "hard", "memory", "clustering", "credibility", "refresh", "commands")
+PARTS = ("start_up", "run", "hard", "memory", "clustering", "credibility", "refresh", "reader", "commands")
 KAFKA_PARTS = ("worker", "latency", "read_status", "scaling", "recovery", "burst")
 
 
@@ -37,7 +38,10 @@ class Parts:
         yield from ()
 
     def start_up(self) -> Figures:
-        yield "", files.start_up(self._inputs.simulated(2000))
+        small = files.head(self._inputs.real() or self._inputs.simulated(2000), 100)
+        yield "help", start_up.of_help()
+        for reading in ("off", "on"):
+            yield f"reading {reading}", start_up.of_run(small, reading)
 
     def run(self) -> Figures:
         yield from self._each_stream(files.run_against_json)
@@ -60,6 +64,14 @@ class Parts:
 
     def refresh(self) -> Figures:
         yield "", refresh.warm_against_cold()
+
+    def reader(self) -> Figures:
+        if python := os.environ.get(reader.PYTHON_VARIABLE):
+            yield from reader.against_sentence_transformers(
+                self._inputs.real() or self._inputs.simulated(2000), Path(python)
+            )
+        else:
+            print(f"reader: left out, as {reader.PYTHON_VARIABLE} names no interpreter")
 
     def commands(self) -> Figures:
         for posts in (2000, self._posts // 5):

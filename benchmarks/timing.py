@@ -15,12 +15,12 @@ class Cost:
     peak_mb: float
 
 
-def command(*words: object) -> Cost:
-    """Run `claimstream` with these arguments. Raises if it fails."""
+def command(*words: object, **variables: str) -> Cost:
+    """Run `claimstream` with these arguments and further environment variables. Raises if it fails."""
     line = [sys.executable, "-P", "-m", "claimstream", *map(str, words)]
     with tempfile.TemporaryFile("w+") as errors:
         began = time.perf_counter()
-        child = subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=errors)
+        child = subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=errors, env=os.environ | variables)
         _, status, usage = os.wait4(child.pid, 0)
         wall_seconds, child.returncode = time.perf_counter() - began, os.waitstatus_to_exitcode(status)
         if child.returncode:
