@@ -1,7 +1,6 @@
 """How kernels are compiled, and the array types that they take."""
 
 import hashlib
-import logging
 import re
 from collections.abc import Callable
 from functools import cache
@@ -9,11 +8,10 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import msgspec
-import numba
 import numpy as np
-from numba.core import event
-from numba.extending import overload
 from numpy.typing import NDArray
+
+from claimstream.models.linking import Choice, Entry
 
 Array: TypeAlias = NDArray[Any]
 State: TypeAlias = dict[str, Array]
@@ -45,22 +43,7 @@ def _compiled(function: F, **options: bool) -> F:
     # Numba checks only a kernel's own file, and would keep a stale copy of what it calls in others. It names its
     # cache files after the function, so the name carries the digest.
     function.__qualname__ += f"_{_source_digest(function.__module__)}"
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
-
-
-class _FirstCompile(event.Listener):  # type: ignore[misc]
-    told = False
-
-    def on_start(self, _: object) -> None:
-        if not self.told:
-            self.told = True
-            logging.getLogger(__name__).info("Compiling for this machine. It takes up to a minute, this once.")
-
-    def on_end(self, _: object) -> None:
-        pass
-
-
-event.register("numba:compile", _FirstCompile())
+    return cast(F, Entry(function, nogil=True, error_model="numpy", **options))
 
 
 def kernel(function: F) -> F:
@@ -78,16 +61,7 @@ def leaf(function: F) -> F:
 
 def interface(bodies: dict[type, F]) -> F:
     """A leaf that has one body for each class of its first argument, a NamedTuple. Only kernels can call it."""
-
-    def declared(*arguments: Any) -> Any:
-        raise NotImplementedError
-
-    @overload(declared, jit_options={"_nrt": False})
-    def choose(*arguments):  # type: ignore[no-untyped-def]  # Numba compares its signature with the lambda's
-        body = bodies[arguments[0].instance_class]
-        return lambda *arguments: body(*arguments)
-
-    return cast(F, declared)
+    return cast(F, Choice(bodies))
 
 
 def under(state: State, prefix: str) -> State:

@@ -2,13 +2,14 @@
 
 import argparse
 import importlib
-import logging
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import NoReturn
 
 from claimstream.models.errors import InputError
+from claimstream.streams.terminal.progress import shown_compiling
 
 COMMANDS = {
     "demo": "start a local Kafka, a worker and the desk, and replay posts through them",
@@ -51,11 +52,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.set_defaults(main=module.main)
             module.add_arguments(command)
     args = parser.parse_args(words)
-    if sys.stderr.isatty() and words[0] != "worker":  # whose log is JSON
-        logging.getLogger("claimstream.models.compiled").setLevel(logging.INFO)
-        logging.getLogger("claimstream.models.compiled").addHandler(logging.StreamHandler())
     try:
-        return int(args.main(args) or 0)
+        with nullcontext() if words[0] == "worker" else shown_compiling():  # the worker's log has it, as JSON
+            return int(args.main(args) or 0)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:

@@ -1,10 +1,13 @@
-"""Progress bars, shown on standard error only when it is a terminal."""
+"""Progress on standard error: bars, shown only when it is a terminal."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import TYPE_CHECKING
+
+from claimstream.models.compiling import TALLY
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -42,3 +45,14 @@ def progress(description: str, total: float | None = None) -> Iterator[Callable[
         task = bar.add_task(description, total=total)
         stack.callback(bar.remove_task, task)
         yield lambda amount: bar.advance(task, amount)
+
+
+@contextmanager
+def shown_compiling() -> Iterator[None]:
+    """A bar on a terminal, and a few lines anywhere else: the wait is long enough to be taken for a hang."""
+    before = TALLY.bar, TALLY.say
+    TALLY.bar, TALLY.say = progress if sys.stderr.isatty() else None, partial(print, file=sys.stderr)
+    try:
+        yield
+    finally:
+        TALLY.bar, TALLY.say = before

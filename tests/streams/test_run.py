@@ -70,7 +70,8 @@ def test_missing_models_and_a_trusted_source_that_never_posted_each_get_one_plai
     (tmp_path / "in.jsonl").write_bytes(b"\n".join(lines[:50]))
     flags = ["--out", tmp_path / "out", "--reading", "on", "--reader-models", tmp_path, "--trusted", "@nobody"]
     line = [sys.executable, "-P", "-m", "claimstream", "run", tmp_path / "in.jsonl", *flags]
-    models, trusted, _, found = subprocess.run(line, capture_output=True, text=True, check=True).stderr.splitlines()
+    said = subprocess.run(line, capture_output=True, text=True, check=True).stderr.splitlines()
+    models, trusted, _, found = (line for line in said if not line.startswith("Compiling"))
     assert models.startswith("Going on as with --reading off")
     assert trusted == "No post came from these trusted sources: @nobody."
     assert re.match(r"Found (\d+) claims in \1 stories", found)

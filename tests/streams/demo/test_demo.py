@@ -76,7 +76,7 @@ def test_without_kafka_it_says_why_and_analyses_the_file(tmp_path):
 
     demo = subprocess.run([*DEMO, tmp_path / "my posts.jsonl"], env=environment, capture_output=True, text=True)
 
-    assert (demo.returncode, demo.stderr) == (0, "")
+    assert (demo.returncode, re.sub("Compiling .*\n", "", demo.stderr)) == (0, "")
     assert re.search(f"(?s)Kafka is not available: cannot download .*file mode.*{A_HEADLINE}", demo.stdout)
     assert "SIMULATED" not in demo.stdout
     assert Path(urlparse(demo.stdout.split()[-1]).path).is_file()
