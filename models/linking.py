@@ -1,4 +1,4 @@
-"""Compiling a kernel and all that it calls as one unit. Only this file reaches into Numba's compiler.
+"""Compiling a kernel and all that it calls as one unit. This file and `references` reach into Numba's compiler.
 
 Left alone, Numba gives every function wrappers for Python and C, optimises it with all its callees and emits machine
 code for it. It does so again for each of its callers, and for each constant that it is called with.
@@ -9,22 +9,28 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
+from llvmlite.binding import create_new_module_pass_manager
 from numba.core import compiler, types
+from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 from numba.core.typed_passes import NopythonRewrites
 
 from claimstream.models.compiling import TALLY
+from claimstream.models.references import Reference, referred
 
 
 class _Library(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
-        """As Numba does, but it builds a pipeline for each mere declaration too."""
+        """Only tidy up. The whole unit is optimised in full once it is linked."""
         module.data_layout = self._codegen._data_layout
-        for function in module.functions:
-            if not function.is_declaration:
-                passes, builder = self._codegen._function_pass_manager()
-                passes.run(function, builder)
+        passes = create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        passes.add_dead_code_elimination_pass()
+        passes.add_refprune_pass()
+        passes.run(module, self._codegen._pass_builder())
 
 
 class _Unemitted(_Library):
@@ -74,8 +80,8 @@ class _Compiler(compiler.Compiler):  # type: ignore[misc]
 
 
 def _general(kind: Any) -> Any:
-    """Numba's arithmetic widens an int32 anyway."""
-    return types.int64 if kind == types.int32 else types.unliteral(kind)
+    """The type that a callee is compiled for. Numba's arithmetic widens an int32 anyway."""
+    return types.int64 if kind == types.int32 else referred(types.unliteral(kind))
 
 
 class _Callee(CPUDispatcher):  # type: ignore[misc]
@@ -85,9 +91,19 @@ class _Callee(CPUDispatcher):  # type: ignore[misc]
         return super().get_call_template(tuple(map(_general, arguments)), {k: _general(named[k]) for k in named})
 
     def add_overload(self, result: Any) -> None:
+        if Reference.MARK in str(result.signature.return_type):
+            raise TypeError(f"{self.__name__} returns a tuple of arrays that it only has the address of")
         result = result._replace(entry_point=result.fndesc)  # it has no address, and any key will do
         self.targetctx.insert_user_function(result.entry_point, result.fndesc, [result.library])
         self.overloads[tuple(result.signature.args)] = result
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import all that it can compile, and SciPy. Machine code needs only the allocator."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 class Entry(CPUDispatcher):  # type: ignore[misc]
@@ -96,7 +112,7 @@ class Entry(CPUDispatcher):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any], **options: object) -> None:
         options |= {"nopython": True, "no_cfunc_wrapper": True}
         super().__init__(function, targetoptions=options, pipeline_class=_Compiler)
-        self.enable_caching()
+        self._cache = _Cache(function)
         TALLY.declared += 1
 
     @cached_property

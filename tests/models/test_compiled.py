@@ -5,14 +5,14 @@ import sys
 import textwrap
 from contextlib import contextmanager
 
-from claimstream.models import compiled, compiling, linking
+from claimstream.models import compiled, compiling, linking, references
 
 
 def test_a_cached_kernel_follows_a_change_in_another_file(tmp_path):
     package = tmp_path / "claimstream" / "models"
     package.mkdir(parents=True)
     (package.parent / "__init__.py").touch()
-    for module in (compiled, compiling, linking):
+    for module in (compiled, compiling, linking, references):
         shutil.copy(module.__file__, package)
     (package / "__init__.py").touch()
     head = "from claimstream.models.compiled import leaf\n"
@@ -57,6 +57,46 @@ def test_a_callee_is_compiled_once_and_only_entries_are_cached_and_only_a_first_
     assert first.stderr == "Compiling for this machine, this once: 0 of up to 2 kernels.\n"
     assert (second.stdout, second.stderr) == ("3212.0 0 True\n", "")
     assert ["total" in path.name for path in tmp_path.rglob("*.nbc")] == [True]
+
+
+def test_a_tuple_of_arrays_is_read_and_written_through_its_address_which_cannot_be_returned(tmp_path):
+    body = """
+        from collections import namedtuple
+
+        Inner, Outer = namedtuple("Inner", "step values"), namedtuple("Outer", "weights inner")
+
+        @leaf
+        def raised(inner, i):
+            inner.values[i] += inner.step
+            return inner.values[i]
+
+        @kernel
+        def weighed(outer, i):
+            return outer.weights.copy()[i] * raised(outer.inner, i)
+
+        @kernel
+        def total(outer):
+            return sum([weighed(outer, i) + raised(Inner(i, outer.weights), i) for i in range(2)])
+
+        @leaf
+        def part(outer):
+            return 1, outer.inner
+
+        @leaf
+        def escape(outer):
+            return part(outer)[0]
+
+        outer = Outer(np.array([2, 3]), Inner(10, np.array([100, 200])))
+        print(total(outer), outer.inner.values, outer.weights)
+        try:
+            escape(outer)
+        except TypeError as error:
+            print(error)
+    """
+    assert run_script(tmp_path, body).stdout.splitlines() == [
+        f"{2 * 110 + 2 + 3 * 210 + 4} [110 210] [2 4]",
+        "part returns a tuple of arrays that it only has the address of",
+    ]
 
 
 def test_outside_a_command_compiling_is_quiet(tmp_path):
