@@ -37,7 +37,6 @@ def against_sentence_transformers(posts: Path, python: Path, count: int = 512) -
     texts = random.Random(0).sample(texts, count)
     pairs = [Pair(*texts[n : n + 2]) for n in range(0, count // 2, 2)]
     reader, prompts = load_reader(), list(map(tuning.prompt, pairs))
-    reader.can_read(texts[:1])  # loads the language model
     line = [python, "-P", Path(__file__).with_name("reader_yardstick.py")]
     one_thread = os.environ | {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
     with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=one_thread) as theirs:

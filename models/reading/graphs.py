@@ -77,10 +77,11 @@ class _Graph:
 
 def _quantise(values: Array) -> tuple[Array, Array]:
     """Bytes centred on 128, and a scale for each run along the last axis."""
-    scales = np.maximum(np.abs(values).max(-1, keepdims=True).astype(np.float32), 1e-12) / 127
-    codes = values / scales
-    codes += 128.5
-    return codes.astype(np.uint8), scales
+    codes, scales = np.empty(values.shape, np.uint8), np.empty((*values.shape[:-1], 1), np.float32)
+    for rows in (slice(n, n + 256) for n in range(0, len(values), 256)):  # a whole vocabulary would take 200 MB a step
+        scales[rows] = np.maximum(np.abs(values[rows]).max(-1, keepdims=True).astype(np.float32), 1e-12) / 127
+        codes[rows] = values[rows] / scales[rows] + 128.5
+    return codes, scales
 
 
 def bert(tensors: Mapping[str, Array], config: Mapping[str, Any]) -> bytes:

@@ -1,5 +1,6 @@
 """Models that are ready to run, each a folder of a graph and a tokenizer, in the user's cache or a chosen place.
 
+The pair model's also has what tells whether a text is English.
 A folder's name has a digest of all that it is made from, and it appears by a rename, so one that exists is whole.
 """
 
@@ -8,15 +9,17 @@ import json
 import re
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import py3langid
 from filelock import FileLock
 
 from claimstream.models.caches import cache_folder
 from claimstream.models.errors import InputError
-from claimstream.models.reading import hub, tuning
+from claimstream.models.reading import hub, language, tuning
 from claimstream.models.reading.network import GRAPH, TOKENIZER, Network
 
 _FORMAT = 1
@@ -43,13 +46,24 @@ def fetch(encoder: str, folder: Path | None = None) -> tuple[Path, Path]:
     """As `find`, after making whichever is missing. Of several processes, one does so while the others wait."""
     encoding, pairing = _places(encoder, folder or cache_folder("models"))
     _make(encoding, encoder, _build_encoder)
-    _make(pairing, hub.PAIR_MODEL, _build_pair_model)
+    _make(pairing, hub.PAIR_MODEL, _build_pair_model, language.unpack)
     return encoding, pairing
 
 
 def open_network(place: Path) -> Network:
-    try:
+    with _opening(place):
         return Network(place / GRAPH, place / TOKENIZER)
+
+
+def open_languages(place: Path) -> language.Languages:
+    with _opening(place):
+        return language.Languages(place)
+
+
+@contextmanager
+def _opening(place: Path) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # the libraries' errors have no narrower base
         raise ModelsUnavailable(f"the model in {place} is damaged: delete that folder ({_cause(error)})") from error
 
@@ -66,7 +80,8 @@ def _places(encoder: str, folder: Path) -> tuple[Path, Path]:
     else:
         name, version = hub.pinned(encoder)
     pair_model, revision = hub.pinned(hub.PAIR_MODEL)
-    return folder / _name(name, version), folder / _name(pair_model, revision + _digest(tuning.SHIPPED))
+    revision += _digest(tuning.SHIPPED) + py3langid.__version__
+    return folder / _name(name, version), folder / _name(pair_model, revision)
 
 
 def _digest(path: Path) -> str:
@@ -79,7 +94,9 @@ def _name(model: str, version: str) -> str:
     return re.sub(r"\W+", "-", model)[:100].strip("-") + "-" + digest[:12]
 
 
-def _make(place: Path, model: str, build: Callable[[str], tuple[bytes, Path]]) -> None:
+def _make(
+    place: Path, model: str, build: Callable[[str], tuple[bytes, Path]], *additions: Callable[[Path], None]
+) -> None:
     try:
         if place.is_dir():
             return
@@ -93,6 +110,8 @@ def _make(place: Path, model: str, build: Callable[[str], tuple[bytes, Path]]) -
             draft.mkdir()
             (draft / GRAPH).write_bytes(graph)
             shutil.copyfile(tokenizer, draft / TOKENIZER)
+            for add in additions:
+                add(draft)
             draft.rename(place)
     except Exception as error:  # the libraries' errors have no narrower base
         raise ModelsUnavailable(
@@ -120,9 +139,11 @@ def _build_encoder(model: str) -> tuple[bytes, Path]:
 
 
 def _build_pair_model(model: str) -> tuple[bytes, Path]:
+    from threadpoolctl import threadpool_limits
+
     from claimstream.models.reading import graphs
 
     files = hub.download(model, (hub.TENSORS,))
     tensors, config = hub.read_tensors(files)
-    with np.load(tuning.SHIPPED) as shipped:
+    with np.load(tuning.SHIPPED) as shipped, threadpool_limits(1):  # more threads would round the products otherwise
         return graphs.deberta(tuning.tuned(tensors, shipped), config), files[TOKENIZER]

@@ -76,6 +76,8 @@ def test_it_can_read_english_only(reader):
     others = ["Cierran el puente de Alder", "Le pont est fermé", "Brücke gesperrt", "Мост закрыт", "橋が閉鎖された"]
     others += ["Daraja limefungwa baada ya ajali", "Silta on suljettu", "Köprü trafiğe kapatıldı"]
     assert reader.can_read(english).all()
+    named = ["Dam burst near Villanueva de la Sierra", "Cede una presa en Villanueva de la Sierra"]
+    assert reader.can_read(named).tolist() == [True, False]
     assert not reader.can_read([*others, "", "😱😱", "@desk https://example.org/1"]).any()
 
 

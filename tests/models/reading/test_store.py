@@ -34,9 +34,10 @@ def test_processes_that_start_together_fill_one_folder_which_then_serves_alone(t
     carried = (tmp_path / "a").rename(tmp_path / "b")
     assert np.array_equal(load_reader(folder=carried).relate(PAIR), expected)
 
-    next(carried.glob(f"*nli*/{GRAPH}")).write_bytes(b"cut short")
-    with pytest.raises(ModelsUnavailable, match="is damaged: delete that folder"):
-        load_reader(folder=carried)
+    for name in ("languages.npz", GRAPH):
+        next(carried.glob(f"*nli*/{name}")).write_bytes(b"cut short")
+        with pytest.raises(ModelsUnavailable, match="is damaged: delete that folder"):
+            load_reader(folder=carried)
 
 
 def test_a_warm_cache_needs_no_network(closed_network):
