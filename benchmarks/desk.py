@@ -3,7 +3,7 @@
     python -m benchmarks.desk --posts 5000000 --archive /var/tmp/large.sqlite
 
 It fills the archive with an invented stream, unless that has been done. A real `claimstream desk` then reads more of
-the stream into it from a local Kafka, and is asked over HTTP. 5,000,000 posts need about 8 GB of disk.
+the stream into it from a local Kafka, and is asked over HTTP. 5,000,000 posts need about 9 GB of disk.
 """
 
 import argparse
@@ -24,6 +24,7 @@ from urllib.parse import quote
 from urllib.request import urlopen
 
 import msgspec
+import numpy as np
 import psutil
 
 from benchmarks.desk_stream import POST_MS, START_MS, THEMES, WORDS, invented_records
@@ -104,18 +105,16 @@ def _draws(api: str, posts: int) -> Iterator[dict[str, str]]:
 
 def _time_requests(api: str, posts: int, repeats: int, desk: psutil.Process) -> None:
     draws = _draws(api, posts)
-    print(f"{'ms':44}{'median':>8}{'p95':>8}{'CPU':>8}")
+    print(f"{'ms':44}{'median':>8}{'p95':>8}{'CPU p95':>8}")
     for request in REQUESTS:
-        times, spent = [], sum(desk.cpu_times()[:2])
+        times, costs = [], []
         for draw in islice(draws, repeats):
-            start = time.perf_counter()
+            start, spent = time.perf_counter(), sum(desk.cpu_times()[:2])
             _get(api + request.format(**draw))
             times.append((time.perf_counter() - start) * 1000)
-        spent, times = (sum(desk.cpu_times()[:2]) - spent) * 1000 / repeats, sorted(times)
-        print(
-            f"{request:44}{times[repeats // 2]:8.0f}{times[(repeats * 95 + 99) // 100 - 1]:8.0f}{spent:8.0f}",
-            flush=True,
-        )
+            costs.append((sum(desk.cpu_times()[:2]) - spent) * 1000)
+        figures = *np.percentile(times, [50, 95]), np.percentile(costs, 95)
+        print(f"{request:44}" + "".join(f"{figure:8.0f}" for figure in figures), flush=True)
 
 
 def measure(address: str, first: int, more: int, repeats: int) -> None:

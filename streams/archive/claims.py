@@ -107,7 +107,9 @@ def _write(db: Connection, revisions: dict[str, list[Arrival[Claim]]], known: di
         number = old.number if old else (highest := highest + 1)
         for arrival in arrivals:
             assert arrival.record
-            claim = arrival.record if deleted.isdisjoint(quoted[key]) else without(arrival.record, deleted)
+            claim = arrival.record
+            if not deleted.isdisjoint(quoted[key]):
+                claim = without(claim, deleted, ruled=key in verdicts)
             if claim.merged_into:  # a delete finds a post's own claim and its survivor, but none between them
                 claim = replace(claim, post_id=text_post(claim), first_post=None, supporting=(), denying=())
             shown = with_verdicts(claim, verdicts[key]) if key in verdicts else claim

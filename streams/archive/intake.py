@@ -13,7 +13,7 @@ from sqlalchemy import Connection, select
 from sqlalchemy.exc import DBAPIError
 
 from claimstream.models.errors import InputError
-from claimstream.streams.archive import audit, claims, posts
+from claimstream.streams.archive import audit, claims, posts, takedowns
 from claimstream.streams.archive.alerts import store_alerts
 from claimstream.streams.archive.arrivals import Arrival, now_ms
 from claimstream.streams.archive.changes import store_changes
@@ -33,6 +33,7 @@ from claimstream.streams.records import (
     Score,
     Source,
     Story,
+    Takedown,
     Verdict,
 )
 from claimstream.streams.records.decoding import decode
@@ -48,6 +49,7 @@ _RECORDS: dict[str, tuple[Any, Callable[[Any], str]]] = {
     "verdicts": (Verdict, attrgetter("claim_id")),
     "corrections": (Correction, attrgetter("correction_id")),
     "outcomes": (Outcome, attrgetter("correction_id")),
+    "takedowns": (Takedown, attrgetter("author_id")),
 }
 TOPICS = tuple(_RECORDS)
 _RECORDS["changes"] = Change, attrgetter("claim_id")  # only a folder has these
@@ -150,6 +152,8 @@ def store(db: Connection, messages: Iterable[Message]) -> None:
         except (InputError, UnicodeError) as error:
             _pass_over(db, message, error)
     deleted = {arrival.key for arrival in of["posts"] if arrival.record is None}
+    deleted |= takedowns.store_takedowns(db, of["takedowns"]) if of["takedowns"] else set()
+    deleted |= takedowns.taken_down(db, of["posts"])
     # What is deleted at once is never written.
     links = posts.store_posts(db, [one for one in of["posts"] if one.key not in deleted]) if of["posts"] else {}
     if deleted:
@@ -159,6 +163,8 @@ def store(db: Connection, messages: Iterable[Message]) -> None:
     for topic, write in _WRITERS.items():
         if of[topic]:
             write(db, of[topic])
+    if of["takedowns"]:
+        takedowns.remove_silenced(db, {arrival.key for arrival in of["takedowns"] if arrival.record})
     if events := of["verdicts"] + [arrival for arrival in of["corrections"] if arrival.record]:
         claims.show_again(db, audit.store_events(db, events))
 

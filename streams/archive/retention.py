@@ -18,7 +18,7 @@ _AT_ONCE = 5000
 _RESULTS = (
     *(posts, scores, assignments, claims, stories, sources, alerts, tables.deleted_posts, tables.outcomes),
     *(tables.standings, tables.history, tables.claim_tallies, tables.themes, tables.tallies, tables.positions),
-    *tables.WORD_INDEXES,
+    *(tables.takedowns, *tables.WORD_INDEXES),
 )
 
 

@@ -22,7 +22,7 @@ def quoted_posts(claim: Claim) -> list[str]:
     return [id_ for id_ in (claim.post_id, *judged, *[post.id for post in exhibits(claim)]) if id_]
 
 
-def without(claim: Claim, deleted: Container[str | None]) -> Claim:
+def without(claim: Claim, deleted: Container[str | None], ruled: bool) -> Claim:
     """With no word of these posts. The engine does this too, but only for as long as it remembers the claim."""
 
     def unquoted(verdict: Verdict) -> Verdict:
@@ -37,7 +37,10 @@ def without(claim: Claim, deleted: Container[str | None]) -> Claim:
         verdicts=tuple(map(unquoted, claim.verdicts)),
     )
     if text_post(claim) in deleted:
-        voice = next((post for post in exhibits(left) if post.role in ("asserts", "repeats")), None)
+        voices = [post for post in exhibits(left) if post.role in ("asserts", "repeats")]
+        # A ruling must not land on words that nobody judged.
+        ruled |= bool(claim.verdict or claim.verdicts) or any(one.decides for one in claim.precedents)
+        voice = voices[0] if voices and not ruled else None
         left.text, left.post_id = (voice.text, voice.id) if voice else ("", None)
         left.statement = claim.statement if claim.reworded else left.text
     return left

@@ -40,6 +40,7 @@ posts = Table(
     _partial("posts_by_original", "repost_of", where=text("repost_of IS NOT NULL")),
 )
 deleted_posts = Table("deleted_posts", metadata, _key("post_id"), sqlite_with_rowid=False)
+takedowns = Table("takedowns", metadata, _key("source_id"), *_required(BigInteger, "until_ms", "all_ms", "sent_ms"))
 scores = Table(
     "scores",
     metadata,

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import asdict
 from sqlalchemy import Connection, select
 
+from claimstream.streams.archive.arrivals import to_iso
 from claimstream.streams.archive.audit import event_of
 from claimstream.streams.archive.dialects import among
 from claimstream.streams.archive.merges import families, survivors
-from claimstream.streams.archive.tables import audit, outcomes
+from claimstream.streams.archive.tables import audit, claims, outcomes, standings
 from claimstream.streams.desk.answers.listings import headlines
 from claimstream.streams.desk.answers.lists import Answer, Conditions, counted, equal, scanning
 from claimstream.streams.desk.queries import AuditQuery, CorrectionQuery, SearchPage, ThemeKey
@@ -108,7 +109,10 @@ def judged_checks(db: Connection, key: ThemeKey) -> list["Check"]:
     from claimstream.streams.engine.ledger import as_check
 
     judged = _standing(db, set(db.scalars(select(audit.c.claim_id).where(*_of_kind("verdict", key)))))
-    return [check for rows in judged.values() if rows and (check := as_check(event_of(rows[-1])))]
+    found = select(claims.c.claim_id, standings.c.last_ms).join(standings, standings.c.claim == claims.c.number)
+    seen = {id_: to_iso(last_ms) for id_, last_ms in db.execute(found.where(among(db, claims.c.claim_id, judged)))}
+    checks = (as_check(event_of(rows[-1]), seen.get(id_)) for id_, rows in judged.items() if rows)
+    return list(filter(None, checks))
 
 
 def claim_reviews(db: Connection, key: ThemeKey) -> list[Answer]:

@@ -74,6 +74,7 @@ def test_a_verdict_is_sent_without_a_word_of_a_post(shelf):
     assert shelf.ask("audit", q="dam", theme="fire")["total"] == 0
     (review,) = shelf.ask("verdicts.jsonld")
     assert (review["claimReviewed"], review["author"]["name"]) == ("The dam broke", "Ana")
+    assert at("12:00") in str(review), "the claim's last post, by which later witnesses are known to be fresh"
 
 
 def test_a_verdict_on_what_has_changed_is_refused_with_the_news(shelf):

@@ -3,6 +3,8 @@
 import random
 from pathlib import Path
 
+import msgspec
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sqlalchemy import select
@@ -11,7 +13,7 @@ from claimstream.streams.archive import dialects
 from claimstream.streams.archive.erasure import Scrubber
 from claimstream.streams.archive.retention import forgetting
 from claimstream.streams.archive.tables import WORD_INDEXES, metadata
-from claimstream.streams.records import Alert, Exhibit, Verdict
+from claimstream.streams.records import Alert, Exhibit, Takedown, Verdict
 from tests.streams.archive.conftest import Shelf
 from tests.streams.desk.samples import NOON, alert, assigned, claim, exhibit, post, source, story
 
@@ -47,7 +49,7 @@ def test_a_delete_leaves_no_word_in_any_table_whenever_it_comes_and_whatever_is_
     assert "zyxwv" not in everything(shelf)
     assert "zyxwv" not in everything(shelf.take(*quoting("p", SECRET), sent_ms=2))
     shown = shelf.claim("cp")
-    assert (shown["text"], shown["status"], shelf.ask("posts")["total"]) == ("Seen it myself", "refuted", 0)
+    assert (shown["text"], shown["status"], shelf.ask("posts")["total"]) == ("", "refuted", 0)
 
 
 def test_nor_in_the_bytes_of_a_sqlite_archive_that_is_written_while_it_is_scrubbed(tmp_path, monkeypatch):
@@ -66,6 +68,25 @@ def test_nor_in_the_bytes_of_a_sqlite_archive_that_is_written_while_it_is_scrubb
     held = b"".join(map(Path.read_bytes, tmp_path.iterdir()))
     assert [key for key in keys if words[key][4:].encode() in held] == keys[1::2]
     assert shelf.posts(q=words[keys[1]]) == [f"r{keys[1]}", keys[1]]
+
+
+def test_another_post_words_a_claim_only_if_nobody_has_ruled_on_it(shelf):
+    shelf.holding(
+        *(claim(key, SECRET, post_id="p", supporting=(exhibit("bo"),)) for key in "ab"), Verdict("b", "false")
+    )
+    shelf.take(("posts", "p", None))
+    assert (shelf.claim("a")["text"], shelf.claim("b")["text"]) == ("Seen it myself", "")
+
+
+@pytest.mark.parametrize("until", [NOON, None])
+@pytest.mark.parametrize("first", [True, False])
+def test_a_takedown_erases_an_accounts_posts_until_it_is_back(shelf, until, first):
+    takedown = "takedowns", "ana", msgspec.json.encode(Takedown("ana", until))
+    theirs = [*quoting("p", SECRET), post("undated", SECRET, created_at=None), post("other", by="bo")]
+    shelf.holding(source("ana"), source("bo")).trickle(*([takedown, *theirs] if first else [*theirs, takedown]))
+    assert "zyxwv" not in everything(shelf)
+    assert [one["source_id"] for one in shelf.ask("sources")["sources"]] == ["bo"]
+    assert shelf.take(post("back", time="12:01"), sent_ms=2).posts() == ["back", "other"]
 
 
 def test_a_delete_finds_a_quoted_post_whose_assignment_went_first(shelf):
