@@ -15,6 +15,7 @@ from pathlib import Path
 from claimstream.streams.engine.settings import AnalysisSettings
 from claimstream.streams.files.posts import PostFiles, add_input_arguments
 from claimstream.streams.terminal import settings
+from claimstream.streams.terminal.allocator import return_large_blocks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     gc.set_threshold(200_000)  # the analysis makes many short-lived tuples and hardly any cycles
     atexit.register(gc.freeze)  # or the exit walks all of the compiler's objects, several times
+    return_large_blocks()
     from claimstream.streams.files.tables import read_verdicts
     from claimstream.streams.results.folder import write_results
 

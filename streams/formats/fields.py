@@ -60,7 +60,7 @@ def identifier(value: object) -> str | None:
         raise Unreadable(f"an id must be a string or a whole number, not {shown(value)}")
     if len(text) > MAX_NAME:
         raise Unreadable(f"an id is longer than the limit of {MAX_NAME} characters")
-    if not text.isdigit() and _FLOAT.fullmatch(text):
+    if not text.isdigit() and text[:1].isdigit() and _FLOAT.fullmatch(text):
         raise Unreadable(_ROUNDED.format(text[:60]))
     return text or None
 
