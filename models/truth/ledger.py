@@ -1,6 +1,8 @@
 """What outlives the window: weights by key that fade with event time, in bounded memory."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
@@ -10,6 +12,10 @@ from claimstream.models.compiled import Array, State, leaf
 _RECENT_KEYS = 2048
 _FORGOTTEN = 0.01
 _NEAR = 16
+_MERGED_KEYS = 1 << 15
+
+_Level = tuple[Array, Array, float]
+"""Sorted keys, their weights, and how far those have faded."""
 
 
 @leaf
@@ -36,6 +42,21 @@ def _add_found(stored: Array, weights: Array, fading: float, keys: Array, out: A
                 out[k, column] += fading * weights[low, column]
 
 
+def _summed(parts: Sequence[_Level]) -> tuple[Array, Array, Array]:
+    """The keys that are not forgotten, their weights, and the total of each."""
+    keys = np.concatenate([keys for keys, _, _ in parts])
+    order = np.argsort(keys, kind="stable")  # linear, as the parts are sorted runs
+    keys = keys[order]
+    firsts = np.diff(keys, prepend=~keys[:1]) != 0
+    rows = np.empty(len(keys), np.intp)
+    rows[order] = np.cumsum(firsts) - 1
+    faded = np.concatenate([weights * np.float32(fading) for _, weights, fading in parts])
+    columns = [np.bincount(rows, column).astype(np.float32) for column in faded.T]
+    totals = np.sum(columns, axis=0)
+    kept = np.flatnonzero(totals > _FORGOTTEN)
+    return keys[firsts][kept], np.stack([column[kept] for column in columns], axis=1), totals[kept]
+
+
 @dataclass(frozen=True, slots=True)
 class Ledger:
     """How one set of records is kept in an estimate's memory, under names that start with `prefix`.
@@ -54,7 +75,7 @@ class Ledger:
     capacity: int
     half_life_ms: int
 
-    def _levels(self, memory: State, now_ms: int, *levels: str) -> list[tuple[Array, Array, float]]:
+    def _levels(self, memory: State, now_ms: int, *levels: str) -> list[_Level]:
         found = []
         for level in levels:
             name = self.prefix + level
@@ -88,17 +109,16 @@ class Ledger:
         entries = {other: array for other, array in entries.items() if not other.startswith(recent)}
         return entries | {name + "keys": keys, name + "weights": weights, name + "as_of_ms": np.array([now_ms])}
 
-    def _merged(self, parts: list[tuple[Array, Array, float]]) -> tuple[Array, Array]:
-        keys = np.concatenate([keys for keys, _, _ in parts])
-        order = np.argsort(keys, kind="stable")  # linear, as the parts are sorted runs
-        keys = keys[order]
-        firsts = np.concatenate([[True], keys[1:] != keys[:-1]])
-        rows = np.empty(len(keys), np.intp)
-        rows[order] = np.cumsum(firsts) - 1
-        faded = np.concatenate([weights * np.float32(fading) for _, weights, fading in parts])
-        columns = [np.bincount(rows, column).astype(np.float32) for column in faded.T]
-        totals = np.sum(columns, axis=0)
-        kept = np.flatnonzero(totals > _FORGOTTEN)
-        if len(kept) > self.capacity:
-            kept = np.sort(kept[np.argpartition(-totals[kept], self.capacity)[: self.capacity]])
-        return keys[firsts][kept], np.stack([column[kept] for column in columns], axis=1)
+    def _merged(self, parts: list[_Level]) -> tuple[Array, Array]:
+        """A range of keys at a time, as summing takes several times the memory of what is summed."""
+        ranges = -(-sum(len(keys) for keys, _, _ in parts) // _MERGED_KEYS)
+        limits = np.array([2**64 * n // ranges for n in range(1, ranges)], np.uint64)
+        pieces = []
+        for keys, weights, fading in parts:
+            cuts = keys.searchsorted(limits)
+            pieces.append(zip(np.split(keys, cuts), np.split(weights, cuts), repeat(fading)))
+        keys, weights, totals = map(np.concatenate, zip(*map(_summed, zip(*pieces, strict=True)), strict=True))
+        if len(keys) <= self.capacity:
+            return keys, weights
+        kept = np.sort(np.argpartition(-totals, self.capacity)[: self.capacity])
+        return keys[kept], weights[kept]

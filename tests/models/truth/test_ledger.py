@@ -39,3 +39,13 @@ def test_a_small_addition_neither_copies_nor_changes_a_large_ledger():
     assert all(later[name] is large[name] for name in large)
     assert [ledger.weights(memory, keys[:1], 0).item() for memory in (large, later)] == [1, 2]
     assert "other" not in large
+
+
+def test_a_large_ledger_is_merged_whole():
+    ledger, keys = (
+        Ledger("words.", 1, 200_000, 1000),
+        np.random.default_rng(0).integers(2**64, size=100_000, dtype="u8"),
+    )
+    memory = ledger.added({}, keys[:70_000], np.ones((70_000, 1)), 0)
+    memory = ledger.added(memory, keys[40_000:], np.ones((60_000, 1)), 1000)
+    assert ledger.weights(memory, keys, 1000)[:, 0].tolist() == [0.5] * 40_000 + [1.5] * 30_000 + [1.0] * 30_000
