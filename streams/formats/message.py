@@ -40,6 +40,7 @@ _READER_BY_START: dict[bytes, Reader] = {
 }
 _WRAPPERS = "payload tweet statuses results tweets posts data feed post children items comments chats list".split()  # noqa: SIM905
 _NOTICES = twitter_v1.NOTICES | x_v2.NOTICES
+_BACKSLASH = ord("\\")
 _PADDING = b" \t\r\n\0\xef\xbb\xbf"
 _FIELDS, _LIST, _RECORD = Shape(dict[str, Raw]), Shape(list[Raw]), Shape(dict[str, Any])
 _USUAL = FieldMap()
@@ -67,7 +68,7 @@ def read_message(value: bytes | None, key: bytes | None = None, names: FieldMap 
             [Rejected(f"the message is larger than the limit of {MAX_MESSAGE_BYTES >> 20} MiB")], value
         )
     original = value
-    if find_nul(value):
+    if _BACKSLASH in value and find_nul(value):  # one byte is found many times as fast
         value = without_bad_escapes(value)
     # The common formats give themselves away without being decoded. A reader raises if the guess was wrong.
     reader = _READER_BY_START.get(value[:7])
