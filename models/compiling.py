@@ -4,8 +4,8 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 
-Bar = Callable[[str, float], AbstractContextManager[Callable[[float], None]]]
-"""Opens a bar with a description and a total, which yields the function that advances it."""
+Bar = Callable[[str, float, int], AbstractContextManager[Callable[[float], None]]]
+"""Opens a bar with a description, a total and the part that is done. It yields the function that advances it."""
 
 _KERNELS_A_LINE = 50
 
@@ -27,9 +27,8 @@ class Tally:
         """The kernels that it calls are compiled within this."""
         with ExitStack() as stack:
             if self.bar and not self._advance:
-                self._advance = stack.enter_context(self.bar("Compiling, this once", self.declared))
+                self._advance = stack.enter_context(self.bar("Compiling, this once", self.declared, len(self._done)))
                 stack.callback(setattr, self, "_advance", None)
-                self._advance(len(self._done))
             elif not self.bar and len(self._done) >= self._said + _KERNELS_A_LINE:
                 self._said = len(self._done)
                 self.say(f"Compiling for this machine, this once: {self._said} of up to {self.declared} kernels.")

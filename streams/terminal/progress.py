@@ -27,7 +27,7 @@ def hidden_progress() -> Iterator[None]:
 
 
 @contextmanager
-def progress(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
+def progress(description: str, total: float | None = None, done: int = 0) -> Iterator[Callable[[float], None]]:
     """Yield a function that advances the bar by an amount. A bar opened within another is shown below it."""
     if _hidden.get() or not sys.stderr.isatty():
         yield lambda _: None
@@ -42,7 +42,7 @@ def progress(description: str, total: float | None = None) -> Iterator[Callable[
             )
             stack.callback(_displays.clear)
         bar = _displays[0]
-        task = bar.add_task(description, total=total)
+        task = bar.add_task(description, total=total, completed=done)
         stack.callback(bar.remove_task, task)
         yield lambda amount: bar.advance(task, amount)
 

@@ -108,8 +108,8 @@ def test_the_bar_is_open_only_while_compiling_and_goes_on_from_where_it_was():
     tally, bars = compiling.Tally(), []
 
     @contextmanager
-    def bar(_, total):
-        steps = []
+    def bar(_, total, done):
+        steps = [done]
         yield steps.append
         bars.append((sum(steps), total))
 
