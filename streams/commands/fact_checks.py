@@ -10,12 +10,7 @@ import asyncio
 import sys
 from pathlib import Path
 
-from aiokafka.errors import KafkaError
-
 from claimstream.models.errors import InputError
-from claimstream.streams.factchecks import read_files
-from claimstream.streams.kafka import fact_checks
-from claimstream.streams.kafka.clients import refusal
 from claimstream.streams.kafka.settings import KafkaSettings
 from claimstream.streams.terminal.progress import progress
 from claimstream.streams.terminal.settings import add_flags, load
@@ -37,6 +32,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
+    from aiokafka.errors import KafkaError
+
+    from claimstream.streams.kafka.clients import refusal
+
     try:
         (_add if args.action == "add" else _retract)(load(KafkaSettings, args), args.names)
     except KafkaError as error:
@@ -44,6 +43,9 @@ def main(args: argparse.Namespace) -> None:
 
 
 def _add(kafka: KafkaSettings, names: list[str]) -> None:
+    from claimstream.streams.factchecks import read_files
+    from claimstream.streams.kafka import fact_checks
+
     paths = list(map(Path, names))
     with progress("Sending", sum(path.stat().st_size for path in paths if str(path) != "-") or None) as advance:
         sent = asyncio.run(fact_checks.add(kafka, read_files(paths, _say, advance)))
@@ -51,6 +53,8 @@ def _add(kafka: KafkaSettings, names: list[str]) -> None:
 
 
 def _retract(kafka: KafkaSettings, names: list[str]) -> None:
+    from claimstream.streams.kafka import fact_checks
+
     found = asyncio.run(fact_checks.retract(kafka, names))
     for check in {check.id: check for checks in found.values() for check in checks}.values():
         _say(f"Retracted {check.id}: {check.text!r}")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from claimstream.models.inquiry.questions import answer
 from claimstream.streams.engine.claims import ClaimsStage
+from claimstream.streams.engine.recollections import Suspicions
 from claimstream.streams.engine.settings import AnalysisSettings
 from claimstream.streams.engine.theme_state import Step
 from claimstream.streams.terminal.progress import progress
@@ -64,13 +65,16 @@ class BudgetedReader:
         self._accounts[theme] = saved, posts
 
     def recall(self, theme: str, most: int | None = None) -> None:
-        """Match every checkable claim against the memory, or the foremost so many. It needs no budget: few are read."""
+        """Match every checkable claim against the memory, or only the suspects and so many more."""
         news = self._claims.judged()
         self.memory.remove(id_ for id_, check in news if not check)
         self.memory.put(check for _, check in news if check)
         if not (self.memory.edition or self._claims.themes[theme].recollections.found):
             return
         agenda = self._claims.themes[theme].recall_agenda(self.memory.edition)
+        if most is not None:
+            agenda.put_suspects_first(Suspicions(), self.memory)
+            most += agenda.urgent
         questions, answers = islice(agenda.questions(), most), []
         with progress("Matching claims", min(len(agenda), most or len(agenda))) as advance:
             for question in questions:

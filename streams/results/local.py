@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 STATE = "state.npz"
 _FORMAT, _ABOUT = 1, "#run"
-_MOST_RECALLED = 2000  # claims of a theme that are matched against a new verdict
+_MOST_RECALLED = 100  # of a theme's largest claims, beside those worded like a verdict: the next event waits for them
 
 
 class _Run(msgspec.Struct):
