@@ -1,7 +1,7 @@
 """Download the reader's models from the Hugging Face hub, and make them ready to run.
 
 The first command that reads does this by itself, into ~/.cache/claimstream. For a closed network, fetch them into a
-folder, and carry that over. The download is 320 MB, and the folder 115 MB. HF_ENDPOINT names a mirror of the hub.
+folder, and carry that over. The download is 320 MB, and the folder 160 MB. HF_ENDPOINT names a mirror of the hub.
 
   claimstream fetch-models --to models
 """
