@@ -152,6 +152,7 @@ def finish_scrub(db: Connection) -> bool:
         return True
     # `secure_delete` misses the rare copy that a row leaves in a page's spare room when it is moved.
     if db.exec_driver_sql("PRAGMA page_count").scalar_one() <= _MOST_PAGES_REWRITTEN:
+        db.exec_driver_sql(f"PRAGMA cache_size = -{_READERS_CACHE_KB}")  # or the copy gets a writer's cache too
         db.exec_driver_sql("VACUUM")
     db.exec_driver_sql("PRAGMA busy_timeout = 1000")
     try:
