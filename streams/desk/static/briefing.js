@@ -78,7 +78,7 @@ function netChanges(changes) {
 
 function briefing({ urls, named, ...brief }) {
   const inFull = (claim) => [briefClaim(claim, named),
-    claim.precedents.map((precedent) => h("p", "Precedent: ", precedentLine(precedent)))];
+    withWordsJudged(claim.precedents, [...named.values()]).map((precedent) => h("p", "Precedent: ", precedentLine(precedent)))];
   const estimated = (claim) => [inFull(claim), h("p.quiet", claim.basis), claim.status !== "likely_true" && deniers(claim, urls)];
   const group = (title, status, draw, none) => briefSection(title, brief[status].total, brief[status].claims, draw, none);
   const story = (one) => [inFull(one.claims[0]), h("p.quiet", joined([
@@ -114,7 +114,7 @@ const briefingView = {
     const posts = desk.live ? await byId("posts", cited.map((post) => post.id)) : [];
     const listed = [...brief.stories.map((story) => story.claims[0]),
       ...Object.keys(STATUS).flatMap((status) => brief[status]?.claims ?? [])];
-    const ids = [...listed.map((claim) => claim.superseded_by), ...(brief.changes?.changes ?? []).map((change) => change.claim_id)];
+    const ids = [...listed.flatMap((claim) => [claim.superseded_by, ...precedentClaimIds(claim)]), ...(brief.changes?.changes ?? []).map((change) => change.claim_id)];
     const named = await byId("claims", [...new Set(ids.filter(Boolean))]);
     return { ...brief, urls: new Map(posts.map((post) => [post.id, post.url])),
       named: new Map(named.map((claim) => [claim.claim_id, claim])) };

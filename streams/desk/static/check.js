@@ -13,10 +13,7 @@ const checkView = {
     const held = id.length ? (await desk.get("claims", { id, chatter: true })).claims : [];
     const claims = answer.claims.flatMap(({ claim_id, relation }) =>
       held.filter((claim) => claim.claim_id === claim_id).map((claim) => ({ ...claim, relation })));
-    const judged = held.flatMap(inForce).map((verdict) => verdict.text);
-    const precedents = answer.precedents.map((one) =>
-      (one.kind === "verdict" && !judged.includes(one.text) ? { ...one, text: null } : one));
-    return { answer, claims, precedents };
+    return { answer, claims, precedents: withWordsJudged(answer.precedents, held) };
   },
   draw: ({ answer, claims, precedents }, { text }) => [h("div.sheet",
     h("form.check", { name: "check", "data-key": `check ${text}` }, h("h1", "Check a text"),

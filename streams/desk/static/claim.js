@@ -15,7 +15,8 @@ function grounds(claim, later) {
       isRuled(claim) && claim.verdict?.text && !judgedThese(claim.verdict, claim) &&
         caution("The headline is no longer the words that were judged. Quote those."),
       claim.review && caution(h("b", "Up for review. "), REVIEW[claim.review][1]),
-      claim.superseded_by && caution("Superseded, which does not make it false, by ",
+      claim.superseded_by && caution(["likely_false", "refuted"].includes(claim.status) ? "Superseded by "
+        : "Superseded, which does not make it false, by ",
         h("a", { href: claimHref(claim.superseded_by) }, later ? stated(later) : "a later claim"), later && [" ", badge(later.status)])),
     mayWrite() && h("div.actions", verdictButtons(claim),
       button("Reword…", askToReword.bind(null, { claim_id: claim.claim_id, statement: claim.statement })),
@@ -30,7 +31,8 @@ function claimFigures(claim) {
     figure("Question", toPosts(claim.questions, "questions"),
       "sources ask about it. Only a call for proof or a correction counts above, as “doubt”"),
     figure("Reach", toPosts(claim.posts, null), `posts by ${plural(claim.sources, "source")}`),
-    !isRuled(claim) && figure("Estimate", percent(claim.truth), "that it is true, going by its sources alone"),
+    !isRuled(claim) && figure("Estimate", percent(claim.truth),
+      claim.precedents.some((one) => one.decides) ? "that it is true, going by a precedent" : "that it is true, going by its sources alone"),
     figure("Relevance", percent(claim.relevance), "that it is about the theme"));
 }
 
@@ -77,12 +79,13 @@ const claimView = {
     const page = await desk.get("claim", { id, as_of });
     if (!page) return null;
     const { claim_id, superseded_by } = page.claim;
-    const [posts, spread, [later]] = await Promise.all([
+    const [posts, spread, named] = await Promise.all([
       pass.list("posts", { claim: claim_id, role, q, sort, as_of, ...pageOf(params, POSTS_PAGE) }),
       desk.get("spread", { id: claim_id, as_of }),
-      byId("claims", superseded_by ? [superseded_by] : []),
+      byId("claims", [superseded_by, ...precedentClaimIds(page.claim)].filter(Boolean)),
     ]);
-    return { ...page, posts, spread, later };
+    const later = named.find((other) => other.claim_id === superseded_by);
+    return { ...page, posts, spread, later, precedents: withWordsJudged(page.claim.precedents, named) };
   },
   draw(page, params) {
     if (!page) return notHere("claim");
@@ -100,7 +103,7 @@ const claimView = {
         Boolean(claim.text) && claim.text !== headline(claim.statement || claim.text) &&
           h("p.quiet", claim.reworded ? "Reworded by an analyst, from the post: " : "From the post: ", h("bdi.quote", claim.text))),
       grounds(claim, page.later),
-      claim.precedents.length > 0 && section("Precedents", precedentList(claim.precedents)),
+      claim.precedents.length > 0 && section("Precedents", precedentList(page.precedents)),
       claimFigures(claim),
       h("div.columns", claimPosts(page, params),
         h("div.side", section("How it spread", timelineChart(claim), spread && spreadNotes(spread, claim)), claimHistory(page))))];

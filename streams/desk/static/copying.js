@@ -11,6 +11,7 @@ function plainText(node) {
 /** Through the copy event, as `navigator.clipboard` is missing on a desk that is reached over plain HTTP. */
 function copyBriefing() {
   const article = document.querySelector(".briefing").cloneNode(true);
+  for (const link of article.querySelectorAll("a.inward")) link.remove();
   for (const link of article.querySelectorAll("a:not(.outside)")) link.replaceWith(...link.childNodes);
   function fill(event) {
     event.clipboardData.setData("text/plain", plainText(article).trim() + "\n");

@@ -2,15 +2,26 @@
 
 const RELATION = { same: "says the same", denies: "says the opposite", related: "is related, but not the same" };
 
+const precedentClaimIds = ({ precedents }) => precedents.map((precedent) => precedent.claim_id).filter(Boolean);
+
+/** A verdict's words are read from the claim that was judged, among `claims`, so that they go when its post is deleted. */
+const withWordsJudged = (precedents, claims) => precedents.map((precedent) => {
+  if (precedent.kind !== "verdict") return precedent;
+  const verdicts = claims.filter((claim) => claim.claim_id === precedent.claim_id).flatMap(inForce);
+  return { ...precedent, text: verdicts.find(({ by, verdict }) => by === precedent.publisher && verdict === precedent.ruling)?.text };
+});
+
 function precedentLine({ kind, publisher, date, rating, ruling, url, text, claim_id, relation, decides }) {
-  const who = [h("b", h("bdi", publisher || (kind === "verdict" ? "An analyst" : "An unnamed publisher"))),
-    date ? `, ${date.slice(0, 10)},` : ", undated,"];
+  const [who, day] = [h("b", h("bdi", publisher || (kind === "verdict" ? "An analyst" : "An unnamed publisher"))), date?.slice(0, 10)];
   const rated = rating ? quoted(rating) : ruling === "unknown" ? "(no rating given)" : ruling;
+  const act = kind === "verdict"
+    ? [` ${VERDICT[ruling]?.status ?? "judged"} another claim`, day && ` on ${day}`]
+    : [`, ${day ?? "undated"}, rated `, h("b", rated)];
   return [
-    who, kind === "verdict" ? " ruled " : " rated ", h("b", rated), text ? [": ", quoted(text)] : " a claim", ". ",
-    `This ${RELATION[relation]}, as the machine reads it. `, decides && "The status rests on it. ",
+    who, act, text && [": ", quoted(text)], `. This ${RELATION[relation]}, as the machine reads it. `,
+    decides && "The status rests on it. ",
     isWebAddress(url) && outside(url, "Read the fact-check"),
-    claim_id && h("a", { href: claimHref(claim_id) }, "The claim that was judged"),
+    claim_id && h("a.inward", { href: claimHref(claim_id) }, "The claim that was judged"),
   ];
 }
 

@@ -213,6 +213,20 @@ def test_a_verdict_on_words_that_a_claim_has_drifted_from_does_not_look_like_its
     )
 
 
+def test_a_verdict_as_a_precedent_is_given_with_its_words(page, tmp_path):
+    cited = Precedent("v", "verdict", 1, "same", "true", publisher="Ana", claim_id="toll", decides=True)
+    judged = told("toll", "Two are missing", status="confirmed", verdict=RULINGS[1], verdicts=RULINGS[1:])
+    again = told("again", "Two are lost", status="likely_true", precedents=(cited,))
+    (tmp_path / "report.html").write_bytes(report_of([judged, again]))
+    for view in ("briefing", "claim?id=again"):
+        page.goto(f"{(tmp_path / 'report.html').as_uri()}#/{view}")
+        expect(page).to_have_title(re.compile(view[:5], re.IGNORECASE))
+        expect(page.locator("main")).to_contain_text(
+            "Ana confirmed another claim: “Two are missing”. This says the same"
+        )
+    expect(page.locator(".figures")).to_contain_text("going by a precedent")
+
+
 def test_a_claim_lists_all_its_posts_by_role_and_how_it_spread(page, desk):
     page.goto(desk.url)
     row(page, "dam").get_by_role("link", name="denied by 12").click()
