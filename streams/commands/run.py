@@ -32,6 +32,7 @@ def main(args: argparse.Namespace) -> None:
     from claimstream.streams.files.tables import read_verdicts
     from claimstream.streams.results.folder import write_results
 
+    gc.freeze()  # or the first collection walks every module
     chosen = settings.load(AnalysisSettings, args)
     verdicts = read_verdicts(args.verdicts) if args.verdicts else []
     files = PostFiles.from_args(args)
