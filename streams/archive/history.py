@@ -19,6 +19,8 @@ _GROWTH, _LULL_MS = 0.1, 900_000  # short of these, more posts make no new row o
 
 Row = dict[str, Any]
 
+_TRAILING_MS = 3 * 3_600_000
+
 
 class Chronicle:
     """Takes the revisions of some claims, oldest first, and then writes what follows from them."""
@@ -40,7 +42,9 @@ class Chronicle:
             return
         row = {"claim": number, **standing(claim, pending), "was": None, "status_ms": None}
         first, clock = self._spans.get(claim.theme, (FOR_EVER, 0))
-        self._spans[claim.theme] = min(first, row["first_ms"] or FOR_EVER), max(clock, at)
+        # The engine's clock is a median, so in a thin stream it trails the last posts. One far beyond it is misdated.
+        latest = last if (last := to_ms(claim.last_seen)) < at + _TRAILING_MS else at
+        self._spans[claim.theme] = min(first, row["first_ms"] or FOR_EVER), max(clock, at, latest)
         if new:
             self._rows |= {(number, early["since_ms"]): early for early in _beginnings(number, claim, at)}
         if old:

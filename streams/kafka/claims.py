@@ -58,11 +58,13 @@ class _Rhythm:
     urgent: bool = False
 
     def due(self, backlog: bool, reading: bool) -> float:
+        # While posts are live a refresh pauses as it publishes. A long rest on top would only make the next one larger.
+        soonest = self.took_s * (1.1 if reading and not backlog else 2)
         if self.urgent:
-            return self.began + 2 * self.took_s
+            return self.began + soonest
         period = self.took_s * (1 + _RESTS_A_REFRESH)
         if not backlog:
-            period = min(period, max((_FRESH_TO_READ_S if reading else _FRESH_S) - 1.5 * self.took_s, 2 * self.took_s))
+            period = min(period, max((_FRESH_TO_READ_S if reading else _FRESH_S) - 1.5 * self.took_s, soonest))
         return self.began + max(period, _LEAST_REST_S)
 
 
