@@ -51,8 +51,8 @@ class Parts:
             yield name, files.run_against_json(self._inputs.hard(name, self._posts // 5))
 
     def memory(self) -> Figures:
-        for days in (2, 10):
-            cost = files.run(self._inputs.simulated(self._posts // 10 * days, f"{days}d"))
+        for days in (5, 20):
+            cost = files.run(self._inputs.simulated(self._posts // 20 * days, f"{days}d"))
             yield f"{days} windows", {"peak_mb": cost.peak_mb}
 
     def clustering(self) -> Figures:
