@@ -108,7 +108,8 @@ class Service:
         self._common += ["--session-timeout", session_timeout]
         self._client = {"bootstrap.servers": address, "log_level": 0} | (client or {})
         # It never joins. It must see a transaction's records as lag before their commit markers have landed.
-        self._group = Consumer(self._client | {"group.id": self.prefix, "isolation.level": "read_uncommitted"})
+        self._as_group = self._client | {"group.id": self.prefix, "isolation.level": "read_uncommitted"}
+        self._group = Consumer(self._as_group)
         self._producers = {}
 
     def __enter__(self):
@@ -190,6 +191,11 @@ class Service:
         ).partitions
         places = [TopicPartition(self.topic(topic), number) for number in sorted(numbers)]
         return {place.partition: once_led(partial(self._group.get_watermark_offsets, place, 10)) for place in places}
+
+    def watch_through(self, addresses):
+        """Ask these brokers anew who has the offsets. One that is cut off would go on giving its own, which are old."""
+        self._group.close()
+        self._group = Consumer(self._as_group | {"bootstrap.servers": ",".join(addresses)})
 
     def lag(self, topic):
         extents = self.extents(topic)

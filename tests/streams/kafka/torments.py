@@ -129,6 +129,7 @@ class ClusterTorment(Torment):
 
     def carry_on_without(self, broker, feed):
         self.node.wait_until_deposed(broker)
+        self.service.watch_through(address for other, address in self.node.addresses.items() if other != broker)
         feed()
         self.service.drain(0.5)
 
